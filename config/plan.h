@@ -1,0 +1,94 @@
+/* A checked configuration: the layers to load, in order. Nothing here runs a module's code. */
+#ifndef CONFIG_PLAN_H
+#define CONFIG_PLAN_H
+
+#include <strata/module.h>
+
+/* Where the user wrote something. `file` is a flag such as "--with" if `line` is 0. */
+typedef struct config_origin {
+    const char *file;
+    int line;
+} config_origin_t;
+
+typedef struct config_error {
+    char text[1024]; /* "FILE:LINE: the cause" */
+    char hint[512];  /* what to do about it */
+} config_error_t;
+
+/* Fills in the text, clears the hint and returns false. */
+bool config_fail(config_error_t *error, config_origin_t origin, const char *format, ...)
+    STRATA_PRINTF(3, 4);
+
+/* Fills in the hint and returns false. */
+bool config_hint(config_error_t *error, const char *format, ...) STRATA_PRINTF(2, 3);
+
+typedef struct config_argument {
+    const char *key;
+    const char *value;
+    config_origin_t origin;
+} config_argument_t;
+
+typedef struct config_layer {
+    const char *name; /* as written */
+    const char *path; /* absolute */
+    config_origin_t origin;
+    size_t stack; /* index in the plan's stacks */
+    int entry;    /* its number among the `module` and `stack` lines; -1 for an added provider */
+    bool pcontrol;
+    bool bypass;                  /* other layers' own traffic may skip it */
+    config_argument_t *arguments; /* each key once, with the value that won */
+    size_t argument_count;
+    /* Read from the file, with no function members. NULL for a tool that has no STRATA_MODULE. */
+    const strata_module_t *module;
+    const void *config; /* the module's structure, filled in from its option table */
+} config_layer_t;
+
+typedef struct config_stack {
+    const char *name; /* "default" for the first, which the program enters */
+    config_origin_t origin;
+    int entry;    /* the number of its `stack` line; -1 for the first */
+    size_t first; /* its layers, from the program down */
+    size_t count;
+    config_argument_t *arguments; /* those written right after the `stack` line */
+    size_t argument_count;
+} config_stack_t;
+
+/* The values of `globalpcontrol`. PnMPI's headers fix their numbers. */
+typedef enum config_pcontrol {
+    CONFIG_PCONTROL_PMPI = 0,
+    CONFIG_PCONTROL_OFF,
+    CONFIG_PCONTROL_ON,
+    CONFIG_PCONTROL_PNMPI,
+    CONFIG_PCONTROL_MIXED,
+    CONFIG_PCONTROL_INT,
+    CONFIG_PCONTROL_TYPED,
+} config_pcontrol_t;
+
+typedef struct config_plan {
+    const char *file; /* that was read, or NULL */
+    config_layer_t *layers;
+    size_t layer_count;
+    config_stack_t *stacks; /* at least one */
+    size_t stack_count;
+    config_pcontrol_t pcontrol;
+    struct config_arena *arena; /* owns all of the above */
+} config_plan_t;
+
+typedef struct config_request {
+    const char *prefix; /* of the installation */
+    const char *mpi;    /* "mpich" or "openmpi"; NULL takes the modules of any that is installed */
+    const char *with;   /* a `--with` list, or NULL */
+    const char *file;   /* a file that must exist; with neither, the usual places are searched */
+    const char *set;    /* MODULE.OPTION=VALUE settings in STRATA_SET's form, or NULL */
+} config_request_t;
+
+/* Takes `with`, `file` and `set` from STRATA_WITH, PNMPI_CONF and STRATA_SET. */
+config_request_t config_request_from_environment(const char *prefix, const char *mpi);
+
+/* With no list and no file anywhere, the plan has no layers. On failure there is nothing to free.
+ */
+bool config_plan_build(const config_request_t *request, config_plan_t *plan, config_error_t *error);
+
+void config_plan_free(config_plan_t *plan);
+
+#endif

@@ -1,0 +1,3 @@
+$(BUILD)/obj/libpatcher.a: $(call objects,$(wildcard patcher/*.c))
+	@rm -f $@
+	$(AR) rcs $@ $^

@@ -1,0 +1,33 @@
+/* Who this process is within its job, learnt from the launcher's traces and not from MPI. */
+#ifndef RECORD_LAUNCH_H
+#define RECORD_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct launch {
+    bool launched; /* by an MPI launcher; otherwise the process is a job of its own */
+    bool spawned;  /* by MPI_Comm_spawn */
+    int rank;      /* -1 if the launcher does not say, as are the next two */
+    int size;
+    int local_rank;
+    /* Equal on all ranks of one world. A later launch rarely gets the same value, and then differs
+     * in `launcher`. */
+    uint64_t job;
+    /* Equal on the ranks of one world on one node, and never used again. */
+    uint64_t launcher;
+} launch_t;
+
+launch_t launch_identify(void);
+
+/* Tells nodes apart even if their host names are equal. Process IDs are unique within it. */
+uint64_t launch_node(void);
+
+/* When the process began, in clock ticks since boot; 0 if it is gone or a zombie. */
+uint64_t launch_start_ticks(pid_t pid);
+
+/* Folds bytes into an identity. */
+uint64_t launch_hash(uint64_t hash, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,24 @@
+# Finds one MPI's commands and sets it up for small runs on this machine. For the tests, the
+# benchmarks and the demo.
+
+# Usage: use_mpi BUILD FAMILY. Sets MPI, MPILIB, MPICC, MPICXX, MPIFC and MPIRUN.
+# shellcheck disable=SC2034 # the caller uses them
+use_mpi() {
+    local folder name
+    MPI=$2
+    MPICC=$(sed -n "s/^MPICC_$MPI=//p" "$1/found.mk")
+    MPILIB=$(sed -n "s/^MPILIB_$MPI=//p" "$1/found.mk")
+    [ -n "$MPICC" ] || return 1
+    folder=$(dirname "$MPICC")
+    name=$(basename "$MPICC")
+    MPICXX=$folder/${name/mpicc/mpicxx}
+    MPIFC=$folder/${name/mpicc/mpif90}
+    MPIRUN=$folder/${name/mpicc/mpirun}
+
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_osc='^ucx'
+    export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    export UCX_TLS=self,sm HYDRA_IFACE=lo
+    export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+}
