@@ -17,6 +17,7 @@ typedef struct launch {
     uint64_t job;
     /* Equal on the ranks of one world on one node, and never used again. */
     uint64_t launcher;
+    pid_t launcher_pid; /* of the process that started this node's ranks, else of this one */
 } launch_t;
 
 launch_t launch_identify(void);

@@ -32,6 +32,9 @@ STRATA_API void strata_record_number(strata_record_t *record, uint64_t value);
 STRATA_API void strata_record_string(strata_record_t *record, const char *text);
 STRATA_API void strata_record_location(strata_record_t *record, strata_location_t location);
 
+/* Saves now what would be saved within seconds. Not for `save` itself, nor for signal handlers. */
+STRATA_API void strata_record_flush(void);
+
 typedef enum strata_severity {
     STRATA_WARNING = 0, /* inference, statistics, or code that is only unsafe */
     STRATA_ERROR,       /* proven */
