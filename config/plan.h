@@ -26,6 +26,7 @@ typedef struct config_argument {
     const char *key;
     const char *value;
     config_origin_t origin;
+    const char *written; /* the value with its quotes, which lists of words need */
 } config_argument_t;
 
 typedef struct config_layer {
@@ -40,8 +41,15 @@ typedef struct config_layer {
     size_t argument_count;
     /* Read from the file, with no function members. NULL for a tool that has no STRATA_MODULE. */
     const strata_module_t *module;
-    const void *config; /* the module's structure, filled in from its option table */
+    const void *config;    /* the module's structure, filled in from its option table */
+    const char *needed_by; /* of an added provider: the module that it was added for */
 } config_layer_t;
+
+/* The layer's argument with this key, or NULL. */
+const config_argument_t *config_layer_argument(const config_layer_t *layer, const char *key);
+
+/* Where that argument was written, or else the layer itself. */
+config_origin_t config_layer_origin(const config_layer_t *layer, const char *key);
 
 typedef struct config_stack {
     const char *name; /* "default" for the first, which the program enters */
@@ -64,6 +72,18 @@ typedef enum config_pcontrol {
     CONFIG_PCONTROL_TYPED,
 } config_pcontrol_t;
 
+/* The TYPE of `globalpcontrol typed LEVEL TYPE`, numbered likewise. */
+typedef enum config_pcontrol_type {
+    CONFIG_PCONTROL_TYPE_INT = 0,
+    CONFIG_PCONTROL_TYPE_LONG,
+    CONFIG_PCONTROL_TYPE_POINTER,
+    CONFIG_PCONTROL_TYPE_DOUBLE,
+} config_pcontrol_type_t;
+
+/* The words for both, in the order of their numbers, up to a NULL. */
+extern const char *const config_pcontrol_names[];
+extern const char *const config_pcontrol_type_names[];
+
 typedef struct config_plan {
     const char *file; /* that was read, or NULL */
     config_layer_t *layers;
@@ -71,6 +91,11 @@ typedef struct config_plan {
     config_stack_t *stacks; /* at least one */
     size_t stack_count;
     config_pcontrol_t pcontrol;
+    int pcontrol_level; /* CONFIG_PCONTROL_TYPED only, as is the next */
+    config_pcontrol_type_t pcontrol_type;
+    /* The request's `with` and `set` in a form that holds in any working directory, or NULL. */
+    const char *with;
+    const char *set;
     struct config_arena *arena; /* owns all of the above */
 } config_plan_t;
 

@@ -1,0 +1,19 @@
+/* Learns from a tool's or module's file what it is, without loading it. */
+#ifndef CONFIG_BINARY_H
+#define CONFIG_BINARY_H
+
+#include "config/arena.h"
+#include "config/plan.h"
+
+typedef struct config_binary {
+    const char *path;
+    const char *mpi; /* the family that it was built for, or NULL if it does not say */
+    /* NULL for a tool with no descriptor. `summary`, `needs` and `options` are never NULL. */
+    const strata_module_t *module;
+} config_binary_t;
+
+/* `origin` is where the user named the file. */
+bool config_binary_read(config_arena_t *arena, const char *path, config_origin_t origin,
+                        config_binary_t *binary, config_error_t *error);
+
+#endif
