@@ -1,0 +1,60 @@
+/* What the analyses conclude, and the writers show first. */
+#ifndef TOOL_REPORT_ANALYSES_FINDING_H
+#define TOOL_REPORT_ANALYSES_FINDING_H
+
+#include "tool/report/base/ranks.h"
+#include "tool/report/symbols/symbols.h"
+
+#include <strata/record.h>
+
+/* Findings are listed in this order: errors first, and a cause before what it causes. */
+typedef enum precedence {
+    PRECEDENCE_MODULE_ERROR,
+    PRECEDENCE_CRASH,
+    PRECEDENCE_EARLY_EXIT,
+    PRECEDENCE_KILL,
+    PRECEDENCE_DAMAGE,
+    PRECEDENCE_MODULE_WARNING,
+    PRECEDENCE_GAP,
+} precedence_t;
+
+/* It owns `ranks` and the array `files`. Strings are the pool's, and NULL where none applies. */
+typedef struct finding {
+    const char *kind;
+    strata_severity_t severity;
+    strata_blame_t blame;
+    precedence_t precedence;
+    uint64_t order; /* among those of equal precedence */
+    size_t job;     /* from 1, or 0 if it is about the whole directory */
+    ranks_t ranks;
+    uint64_t count; /* of repeats, or 0 if they are not counted */
+    const char *message;
+    const char *call;
+    const place_t *where;
+    const char *signal;
+    bool has_code;
+    int code;
+    const char **files;
+    size_t file_count;
+} finding_t;
+
+typedef struct findings {
+    finding_t *items;
+    size_t count;
+} findings_t;
+
+/* Adds a finding with a copy of `ranks`. The result is valid until the next is added. */
+finding_t *findings_add(findings_t *findings, finding_t finding, const ranks_t *ranks);
+
+/* The same, for a warning of the kind `incomplete`. */
+finding_t *findings_add_incomplete(findings_t *findings, precedence_t precedence,
+                                   const ranks_t *ranks, const char *message);
+
+void findings_sort(findings_t *findings);
+bool findings_have_error(const findings_t *findings);
+void findings_free(findings_t *findings);
+
+const char *finding_severity_name(const finding_t *finding);
+const char *finding_blame_name(const finding_t *finding);
+
+#endif

@@ -1,0 +1,31 @@
+/* All that the report keeps of some processes of one job. A summary is made for each node and then
+ * merged, in any order and grouping. A new analysis is a member here, with a line in each function
+ * of summary.c and a part in each writer. */
+#ifndef TOOL_REPORT_ANALYSES_SUMMARY_H
+#define TOOL_REPORT_ANALYSES_SUMMARY_H
+
+#include "tool/report/analyses/ending.h"
+#include "tool/report/analyses/events.h"
+#include "tool/report/analyses/profile.h"
+#include "tool/report/analyses/world.h"
+
+/* All zero is empty. */
+typedef struct summary {
+    world_t world;
+    ending_t ending;
+    events_t events;
+    profile_t profile;
+    gaps_t gaps;
+} summary_t;
+
+void summary_add_process(summary_t *summary, const process_t *process, pool_t *pool);
+void summary_add_event(summary_t *summary, const payload_t *event, uint64_t order, uint32_t rank,
+                       pool_t *pool);
+void summary_merge(summary_t *into, const summary_t *from);
+
+/* The last step, which runs once, on the summary of a whole job. */
+outcome_t summary_conclude(summary_t *summary, findings_t *findings, pool_t *pool);
+
+void summary_free(summary_t *summary);
+
+#endif

@@ -1,0 +1,138 @@
+/* Operations on sets of ranks. */
+#include "tool/report/base/ranks.h"
+
+#include "tool/report/base/heap.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    PHRASE_RANGES = 6,
+    RANGE_TEXT_SIZE = sizeof(",4294967295-4294967295"),
+};
+
+/* The index of the first range that ends at `rank` or later. */
+static size_t search(const ranks_t *set, uint32_t rank)
+{
+    size_t low = 0, high = set->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (set->ranges[middle].last < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* No range of the set may start after this one. */
+static void append(ranks_t *set, rank_range_t range)
+{
+    if (set->count == 0 || range.first > set->ranges[set->count - 1].last + 1)
+        HEAP_PUSH(set->ranges, set->count) = range;
+    else if (range.last > set->ranges[set->count - 1].last)
+        set->ranges[set->count - 1].last = range.last;
+}
+
+/* Only the ranges after the first new rank move, so merging nodes in order takes linear time. */
+void ranks_merge(ranks_t *into, const ranks_t *from)
+{
+    size_t kept = search(into, ranks_first(from));
+    size_t moved = into->count - kept;
+    rank_range_t *tail = moved > 0 ? heap_copy(into->ranges + kept, moved * sizeof(*tail)) : NULL;
+    into->count = kept;
+    for (size_t i = 0, k = 0; i < moved || k < from->count;) {
+        if (i < moved && (k >= from->count || tail[i].first < from->ranges[k].first))
+            append(into, tail[i++]);
+        else
+            append(into, from->ranges[k++]);
+    }
+    free(tail);
+}
+
+void ranks_add(ranks_t *set, uint32_t rank)
+{
+    if (rank != RANK_UNKNOWN)
+        ranks_merge(set, &(ranks_t){&(rank_range_t){rank, rank}, 1});
+}
+
+void ranks_free(ranks_t *set)
+{
+    free(set->ranges);
+    *set = (ranks_t){0};
+}
+
+static bool meets(const ranks_t *set, rank_range_t range)
+{
+    size_t index = search(set, range.first);
+    return index < set->count && set->ranges[index].first <= range.last;
+}
+
+bool ranks_contain(const ranks_t *set, uint32_t rank)
+{
+    return meets(set, (rank_range_t){rank, rank});
+}
+
+bool ranks_overlap(const ranks_t *large, const ranks_t *small)
+{
+    for (size_t i = 0; i < small->count; i++)
+        if (meets(large, small->ranges[i]))
+            return true;
+    return false;
+}
+
+uint64_t ranks_size(const ranks_t *set)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < set->count; i++)
+        size += set->ranges[i].last - set->ranges[i].first + 1;
+    return size;
+}
+
+uint32_t ranks_first(const ranks_t *set)
+{
+    return set->count > 0 ? set->ranges[0].first : RANK_UNKNOWN;
+}
+
+ranks_t ranks_complement(const ranks_t *set, uint32_t size)
+{
+    ranks_t others = {0};
+    uint32_t next = 0;
+    for (size_t i = 0; i < set->count && set->ranges[i].first < size; i++) {
+        if (set->ranges[i].first > next)
+            append(&others, (rank_range_t){next, set->ranges[i].first - 1});
+        next = set->ranges[i].last + 1;
+    }
+    if (next < size)
+        append(&others, (rank_range_t){next, size - 1});
+    return others;
+}
+
+char *ranks_text(const ranks_t *set)
+{
+    char *text = heap_zeroed(set->count * RANGE_TEXT_SIZE + 1);
+    char *end = text;
+    for (size_t i = 0; i < set->count; i++) {
+        const rank_range_t *range = &set->ranges[i];
+        end += sprintf(end, "%s%" PRIu32, i > 0 ? "," : "", range->first);
+        if (range->last > range->first)
+            end += sprintf(end, "-%" PRIu32, range->last);
+    }
+    return text;
+}
+
+const char *ranks_phrase(const ranks_t *set, pool_t *pool)
+{
+    uint64_t size = ranks_size(set);
+    if (size == 0)
+        return "a process of unknown rank";
+
+    ranks_t head = {set->ranges, set->count < PHRASE_RANGES ? set->count : PHRASE_RANGES};
+    char *text = ranks_text(&head);
+    const char *phrase = head.count < set->count
+                             ? pool_format(pool, "%" PRIu64 " ranks (%s,...)", size, text)
+                             : pool_format(pool, "rank%s %s", size > 1 ? "s" : "", text);
+    free(text);
+    return phrase;
+}

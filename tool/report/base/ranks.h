@@ -1,0 +1,41 @@
+/* Sets of ranks, held as ranges. */
+#ifndef TOOL_REPORT_BASE_RANKS_H
+#define TOOL_REPORT_BASE_RANKS_H
+
+#include "tool/report/base/pool.h"
+
+/* It sorts after every rank, and no set holds it. */
+#define RANK_UNKNOWN UINT32_MAX
+
+typedef struct rank_range {
+    uint32_t first;
+    uint32_t last;
+} rank_range_t;
+
+/* Ascending ranges that do not touch. All zero is the empty set. */
+typedef struct ranks {
+    rank_range_t *ranges;
+    size_t count;
+} ranks_t;
+
+void ranks_add(ranks_t *set, uint32_t rank);
+void ranks_merge(ranks_t *into, const ranks_t *from);
+void ranks_free(ranks_t *set);
+
+bool ranks_contain(const ranks_t *set, uint32_t rank);
+bool ranks_overlap(const ranks_t *large, const ranks_t *small);
+uint64_t ranks_size(const ranks_t *set);
+
+/* RANK_UNKNOWN for the empty set. */
+uint32_t ranks_first(const ranks_t *set);
+
+/* The ranks below `size` that are not in the set. */
+ranks_t ranks_complement(const ranks_t *set, uint32_t size);
+
+/* "0-2,4-7", whole. The caller frees it. */
+char *ranks_text(const ranks_t *set);
+
+/* For a sentence: "rank 3", "ranks 0-2,4", "500 ranks (0,2,4,...)". */
+const char *ranks_phrase(const ranks_t *set, pool_t *pool);
+
+#endif

@@ -1,0 +1,34 @@
+/* Decodes what record/writer.h encodes, from bytes that may hold anything. */
+#ifndef TOOL_REPORT_READER_CURSOR_H
+#define TOOL_REPORT_READER_CURSOR_H
+
+#include "tool/report/base/pool.h"
+
+#include <strata/record.h>
+
+/* Reading past the end sets `failed` and gives zeros, so one check after a row is enough. */
+typedef struct cursor {
+    const unsigned char *at;
+    size_t left;
+    bool failed;
+} cursor_t;
+
+typedef struct section {
+    cursor_t name;
+    uint64_t version;
+    uint64_t layer;
+    cursor_t body;
+} section_t;
+
+uint64_t cursor_number(cursor_t *cursor);
+uint64_t cursor_little_endian(cursor_t *cursor, size_t size);
+strata_location_t cursor_location(cursor_t *cursor);
+
+/* A string as it was written, and one made safe to show. */
+cursor_t cursor_bytes(cursor_t *cursor);
+const char *cursor_text(cursor_t *cursor, pool_t *pool);
+
+/* Moves past the next section of a payload that has this name. False if there is none. */
+bool cursor_section(cursor_t *payload, const char *name, section_t *section);
+
+#endif

@@ -1,0 +1,51 @@
+/* Tells running processes from dead ones, on this node and on others. */
+#include "tool/report/reader/liveness.h"
+
+#include "record/launch.h"
+
+enum {
+    FRESH_SECONDS = 3 * RECORD_IDLE_SECONDS
+};
+
+static const uint64_t second_ns = 1000000000;
+
+static bool is_fresh(time_t then, time_t now)
+{
+    return then >= now - FRESH_SECONDS && then <= now + FRESH_SECONDS;
+}
+
+static bool can_live(const liveness_t *liveness, const record_process_t *process)
+{
+    return liveness->signs != LIVENESS_NONE &&
+           (process->state <= RECORD_RUNNING || process->state == RECORD_SIGNALLED);
+}
+
+static bool is_heard_from(const liveness_t *liveness, const record_process_t *process)
+{
+    return liveness->signs == LIVENESS_ANY && process->state <= RECORD_RUNNING &&
+           !process->alerted && !process->finalized;
+}
+
+bool liveness_needs_latest(const liveness_t *liveness, const record_process_t *process)
+{
+    return liveness->latest_ns == 0 && process->node != liveness->this_node &&
+           is_heard_from(liveness, process) && is_fresh(liveness->modified, liveness->now);
+}
+
+bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
+{
+    if (!can_live(liveness, process))
+        return false;
+    if (process->node == liveness->this_node)
+        return process->pid <= INT32_MAX && process->start_ticks != 0 &&
+               launch_start_ticks((pid_t)process->pid) == process->start_ticks;
+    if (!is_heard_from(liveness, process))
+        return false;
+
+    /* Either the other node's clock or the file server's may be wrong, so one of them is enough.
+     * The file's time speaks only for the processes that wrote to it lately. */
+    return is_fresh((time_t)(process->saved_ns / second_ns), liveness->now) ||
+           (is_fresh(liveness->modified, liveness->now) &&
+            is_fresh((time_t)(process->saved_ns / second_ns),
+                     (time_t)(liveness->latest_ns / second_ns)));
+}

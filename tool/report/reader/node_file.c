@@ -1,0 +1,135 @@
+/* Keeps the frames of a node's file that still stand. */
+#include "tool/report/reader/node_file.h"
+
+#include "tool/report/base/heap.h"
+#include "tool/report/base/regular_file.h"
+#include "tool/report/reader/scanner.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static trail_t *trail_of(node_file_t *file, const record_header_t *header)
+{
+    const uint64_t key[] = {header->job, header->process};
+    trail_t *trail = map_get(&file->trails, key, sizeof(key), sizeof(*trail), NULL);
+    trail->job = header->job;
+    return trail;
+}
+
+static frame_t frame_copy(const piece_t *piece)
+{
+    return (frame_t){piece->header, heap_copy(piece->stored, piece->header.stored)};
+}
+
+static void keep_snapshot(trail_t *trail, const piece_t *piece)
+{
+    for (size_t i = 0; i < TRAIL_SNAPSHOTS; i++) {
+        const frame_t *kept = &trail->snapshots[i];
+        if (kept->stored != NULL && kept->header.sequence >= piece->header.sequence)
+            continue;
+        free(trail->snapshots[TRAIL_SNAPSHOTS - 1].stored);
+        for (size_t k = TRAIL_SNAPSHOTS - 1; k > i; k--)
+            trail->snapshots[k] = trail->snapshots[k - 1];
+        trail->snapshots[i] = frame_copy(piece);
+        return;
+    }
+}
+
+/* Kinds of frame that a later release adds are skipped. */
+static void keep_frame(node_file_t *file, const piece_t *piece)
+{
+    record_kind_t kind = piece->header.kind;
+    if (kind == RECORD_EVENT) {
+        trail_t *trail = trail_of(file, &piece->header);
+        HEAP_PUSH(trail->events, trail->event_count) = frame_copy(piece);
+    } else if (kind == RECORD_SNAPSHOT || kind == RECORD_SLOT) {
+        trail_t *trail = trail_of(file, &piece->header);
+        trail->sound_slots += kind == RECORD_SLOT;
+        keep_snapshot(trail, piece);
+    }
+}
+
+static void count_torn_slot(node_file_t *file, const piece_t *slot)
+{
+    trail_t *trail = trail_of(file, &slot->header);
+    trail->torn_slots++;
+    trail->torn_bytes += slot->size;
+}
+
+static void take_piece(node_file_t *file, const piece_t *piece)
+{
+    if (piece->kind == PIECE_SOUND)
+        keep_frame(file, piece);
+    else if (piece->kind == PIECE_SPOILED && piece->header.kind == RECORD_SLOT)
+        count_torn_slot(file, piece);
+    else if (piece->kind == PIECE_NEWER)
+        file->damage.newer_format = piece->format;
+    else if (piece->kind == PIECE_OVERSIZED)
+        file->damage.oversized++;
+    else if (piece->kind == PIECE_UNFINISHED)
+        file->damage.cut_bytes += piece->size;
+    else
+        file->damage.bytes += piece->size;
+}
+
+static bool is_slot(const piece_t *piece)
+{
+    return (piece->kind == PIECE_SOUND || piece->kind == PIECE_SPOILED) &&
+           piece->header.kind == RECORD_SLOT;
+}
+
+/* Slots come in pairs of one size, which gives away a slot that is torn in its very header. True if
+ * the two neighbours are a pair. */
+static bool pair_slots(node_file_t *file, const piece_t *first, const piece_t *second)
+{
+    if (first->size != second->size)
+        return false;
+    if (is_slot(first) && is_slot(second))
+        return first->header.process == second->header.process;
+
+    const piece_t *slot = is_slot(first) ? first : second;
+    const piece_t *other = slot == first ? second : first;
+    if (!is_slot(slot) || other->kind != PIECE_GARBAGE)
+        return false;
+    file->damage.bytes -= other->size;
+    count_torn_slot(file, slot);
+    return true;
+}
+
+node_file_t node_file_read(const char *path)
+{
+    node_file_t file = {0};
+    struct stat status;
+    int fd = regular_file_open(path, &status);
+    if (fd < 0) {
+        file.damage.error = errno;
+        return file;
+    }
+
+    scanner_t scanner = {.fd = fd, .size = (uint64_t)status.st_size};
+    piece_t piece, unpaired = {0};
+    while (scanner_next(&scanner, &piece)) {
+        take_piece(&file, &piece);
+        unpaired = pair_slots(&file, &unpaired, &piece) ? (piece_t){0} : piece;
+    }
+    file.damage.error = scanner.error;
+    file.damage.empty = status.st_size == 0;
+    file.modified = status.st_mtime;
+    scanner_free(&scanner);
+    close(fd);
+    return file;
+}
+
+void node_file_free(node_file_t *file)
+{
+    for (size_t i = 0; i < file->trails.count; i++) {
+        trail_t *trail = map_at(&file->trails, i);
+        for (size_t k = 0; k < TRAIL_SNAPSHOTS; k++)
+            free(trail->snapshots[k].stored);
+        for (size_t k = 0; k < trail->event_count; k++)
+            free(trail->events[k].stored);
+        free(trail->events);
+    }
+    map_free(&file->trails);
+}

@@ -1,0 +1,52 @@
+/* One node's file, sorted by the process that wrote each frame. */
+#ifndef TOOL_REPORT_READER_NODE_FILE_H
+#define TOOL_REPORT_READER_NODE_FILE_H
+
+#include "record/writer.h"
+#include "tool/report/base/map.h"
+
+#include <time.h>
+
+/* A sound frame, still compressed. */
+typedef struct frame {
+    record_header_t header;
+    unsigned char *stored;
+} frame_t;
+
+enum {
+    TRAIL_SNAPSHOTS = 2 /* the latest, and one in case that makes no sense */
+};
+
+/* What one process left in the file. */
+typedef struct trail {
+    uint64_t job;
+    frame_t snapshots[TRAIL_SNAPSHOTS]; /* latest first; `stored` is NULL in an unused one */
+    frame_t *events;
+    size_t event_count;
+    unsigned sound_slots;
+    unsigned torn_slots;
+    uint64_t torn_bytes;
+} trail_t;
+
+/* What could not be used of a file. */
+typedef struct damage {
+    int error; /* of opening or reading it */
+    bool empty;
+    uint64_t bytes;     /* that fail a checksum or make no sense */
+    uint64_t cut_bytes; /* of a last frame that has no end */
+    uint64_t oversized; /* frames */
+    unsigned newer_format;
+} damage_t;
+
+typedef struct node_file {
+    map_t trails; /* of trail_t, in order of their first frames */
+    /* Without torn slots, and with a cut last frame: whether those are damage depends on the
+     * state of the processes. */
+    damage_t damage;
+    time_t modified;
+} node_file_t;
+
+node_file_t node_file_read(const char *path);
+void node_file_free(node_file_t *file);
+
+#endif

@@ -1,0 +1,98 @@
+/* The last step: outcomes and findings for each job, and what the directory as a whole lacks. */
+#include "tool/report/run/run.h"
+
+#include "tool/report/base/heap.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    NAMED_FILES = 3
+};
+
+static void describe_file(const damaged_file_t *file, char **text)
+{
+    const damage_t *damage = &file->damage;
+    heap_append(text, "%s ", file->name);
+    if (damage->error != 0)
+        heap_append(text, "cannot be read (%s)",
+                    damage->error == EINVAL ? "not a regular file" : strerror(damage->error));
+    else if (damage->empty)
+        heap_append(text, "is empty, as on a full disk");
+    else if (damage->newer_format > 0)
+        heap_append(text, "holds records of format %u, which needs a newer Strata (this reads %d)",
+                    damage->newer_format, RECORD_FORMAT);
+    else if (damage->oversized > 0)
+        heap_append(text, "holds a frame above the limit of %d MiB", RECORD_PAYLOAD_LIMIT >> 20);
+    else if (damage->bytes > 0)
+        heap_append(text, "is damaged (%ju bytes are unusable)",
+                    (uintmax_t)(damage->bytes + damage->cut_bytes));
+    else
+        heap_append(text, "is cut short");
+}
+
+const char *run_describe_damage(const run_t *run)
+{
+    char *text = heap_format("%s", "");
+    for (size_t i = 0; i < run->damaged_count && i < NAMED_FILES; i++) {
+        heap_append(&text, "%s", i > 0 ? "; " : "");
+        describe_file(&run->damaged[i], &text);
+    }
+    if (run->damaged_count > NAMED_FILES)
+        heap_append(&text, "; and %zu more", run->damaged_count - NAMED_FILES);
+    return pool_take(run->pool, text);
+}
+
+static void add_damage(run_t *run, const ranks_t *missing)
+{
+    const char *message = run_describe_damage(run);
+    if (missing->count > 0)
+        message = pool_format(run->pool, "%s; there is no record of %s", message,
+                              ranks_phrase(missing, run->pool));
+    finding_t *finding =
+        findings_add_incomplete(&run->findings, PRECEDENCE_DAMAGE, missing, message);
+    finding->count = run->damaged_count;
+    for (size_t i = 0; i < run->damaged_count; i++)
+        HEAP_PUSH(finding->files, finding->file_count) = run->damaged[i].name;
+}
+
+static void add_missing(run_t *run, const job_t *job)
+{
+    static const char *const causes[] = {
+        [OUTCOME_FINISHED] = "ran without Strata or could not write",
+        [OUTCOME_RUNNING] = "has not reached MPI_Init or runs without Strata",
+        [OUTCOME_KILLED] = "ended before MPI_Init or ran without Strata",
+        [OUTCOME_CRASHED] = "ended before MPI_Init or ran without Strata",
+    };
+    findings_add_incomplete(&run->findings, PRECEDENCE_GAP, &job->missing,
+                            pool_format(run->pool,
+                                        "there is no record of %s: a node's file is missing, or "
+                                        "a program %s",
+                                        ranks_phrase(&job->missing, run->pool),
+                                        causes[job->outcome]));
+}
+
+void run_conclude(run_t *run)
+{
+    /* With several jobs, nothing says whose ranks a damaged file held. */
+    bool damage_explains = run->damaged_count > 0 && run->jobs.count == 1;
+
+    jobs_sort(&run->jobs);
+    for (size_t i = 0; i < run->jobs.count; i++) {
+        job_t *job = run->jobs.items[i];
+        size_t first = run->findings.count;
+        job->outcome = summary_conclude(&job->summary, &run->findings, run->pool);
+        job->missing =
+            ranks_complement(&job->summary.world.present, world_size(&job->summary.world));
+        if (job->missing.count > 0 && !damage_explains)
+            add_missing(run, job);
+        for (size_t k = first; k < run->findings.count; k++)
+            run->findings.items[k].job = i + 1;
+        if (job->outcome > run->outcome)
+            run->outcome = job->outcome;
+    }
+    if (run->damaged_count > 0)
+        add_damage(run, damage_explains ? &run->jobs.items[0]->missing : &(ranks_t){0});
+    findings_sort(&run->findings);
+    run->notes = symbols_notes(run->symbols, &run->note_count);
+}

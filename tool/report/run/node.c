@@ -1,0 +1,121 @@
+/* Summarises the processes of one node's file, one at a time. */
+#include "tool/report/run/run.h"
+
+#include "tool/report/base/heap.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+typedef struct node {
+    run_t *run;
+    node_file_t file;
+    liveness_t liveness;
+    jobs_t parts;
+    bool has_writer; /* some process may be appending right now */
+} node_t;
+
+static uint64_t size_of(const frame_t *frame)
+{
+    return RECORD_HEADER_SIZE + (uint64_t)frame->header.body;
+}
+
+static uint64_t latest_snapshot_ns(const node_t *node)
+{
+    uint64_t latest = 0;
+    for (size_t i = 0; i < node->file.trails.count; i++) {
+        const frame_t *frame = &((const trail_t *)map_at(&node->file.trails, i))->snapshots[0];
+        process_t process;
+        if (frame->stored != NULL &&
+            process_open(&process, frame, node->run->symbols, node->run->pool)) {
+            latest = MAX(latest, process.record.saved_ns);
+            process_close(&process);
+        }
+    }
+    return latest;
+}
+
+static bool open_latest(node_t *node, const trail_t *trail, process_t *process)
+{
+    for (size_t i = 0; i < TRAIL_SNAPSHOTS && trail->snapshots[i].stored != NULL; i++) {
+        if (process_open(process, &trail->snapshots[i], node->run->symbols, node->run->pool))
+            return true;
+        node->file.damage.bytes += size_of(&trail->snapshots[i]);
+    }
+    return false;
+}
+
+static void add_events(node_t *node, const trail_t *trail, job_t *part, uint32_t rank)
+{
+    for (size_t i = 0; i < trail->event_count; i++) {
+        payload_t event;
+        if (payload_open(&event, &trail->events[i], node->run->symbols)) {
+            summary_add_event(&part->summary, &event, i, rank, node->run->pool);
+            payload_close(&event);
+        } else {
+            node->file.damage.bytes += size_of(&trail->events[i]);
+        }
+    }
+}
+
+/* A process writes one slot at a time, and has done with them when it has finished. */
+static bool explains_torn_slots(const process_t *process, const trail_t *trail)
+{
+    fate_t fate = ending_fate(process);
+    bool interrupted = process->alive || (fate != FATE_FINALIZED && fate != FATE_EXITED);
+    return interrupted && trail->torn_slots == 1 && trail->sound_slots > 0;
+}
+
+static bool add_process(node_t *node, const trail_t *trail)
+{
+    process_t process;
+    if (!open_latest(node, trail, &process))
+        return false;
+    if (liveness_needs_latest(&node->liveness, &process.record))
+        node->liveness.latest_ns = latest_snapshot_ns(node);
+    process.alive = liveness_judge(&node->liveness, &process.record);
+    node->has_writer |= process.alive;
+    if (!explains_torn_slots(&process, trail))
+        node->file.damage.bytes += trail->torn_bytes;
+
+    job_t *part = jobs_part_for(&node->parts, trail->job, &process);
+    summary_add_process(&part->summary, &process, node->run->pool);
+    add_events(node, trail, part, process.rank);
+    process_close(&process);
+    return true;
+}
+
+static void add_processes(node_t *node)
+{
+    const map_t *trails = &node->file.trails;
+    bool *added = heap_zeroed(trails->count * sizeof(bool));
+    for (size_t i = 0; i < trails->count; i++)
+        added[i] = add_process(node, map_at(trails, i));
+
+    /* Findings stand even if no snapshot of their process does. */
+    for (size_t i = 0; i < trails->count; i++) {
+        const trail_t *trail = map_at(trails, i);
+        if (added[i])
+            continue;
+        node->file.damage.bytes += trail->torn_bytes;
+        if (trail->event_count > 0)
+            add_events(node, trail, jobs_part_for(&node->parts, trail->job, NULL), RANK_UNKNOWN);
+    }
+    free(added);
+}
+
+void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness)
+{
+    node_t node = {.run = run, .file = node_file_read(path), .liveness = liveness};
+    node.liveness.now = time(NULL);
+    node.liveness.modified = node.file.modified;
+    add_processes(&node);
+    jobs_absorb(&run->jobs, &node.parts);
+
+    damage_t damage = node.file.damage;
+    if (node.has_writer)
+        damage.cut_bytes = 0;
+    if (damage.error != 0 || damage.empty || damage.bytes > 0 || damage.cut_bytes > 0 ||
+        damage.oversized > 0 || damage.newer_format > 0)
+        HEAP_PUSH(run->damaged, run->damaged_count) = (damaged_file_t){name, damage};
+    node_file_free(&node.file);
+}

@@ -1,0 +1,142 @@
+/* Walks the inlined frames at an address, outwards to the application's own. */
+#include "tool/report/symbols/source.h"
+
+#include "tool/report/symbols/function_name.h"
+
+#include <dwarf.h>
+#include <fnmatch.h>
+#include <string.h>
+
+static const char *const foreign_files[] = {
+    "/usr/include/*", "/usr/local/include/*", "/usr/lib/*",       "/usr/lib64/*", "*/include/c++/*",
+    "*/lib/clang/*",  "*/lib/gcc/*",          "*/ompi/mpi/cxx/*", "*/mpicxx.h",   NULL,
+};
+
+static const char *const foreign_functions[] = {"MPI::*", "PMPI::*", "std::*", "__gnu_cxx::*",
+                                                NULL};
+
+static bool matches(const char *text, const char *const *patterns)
+{
+    for (; text != NULL && *patterns != NULL; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *relative_to(const char *folder, const char *path)
+{
+    size_t length = folder != NULL ? strlen(folder) : 0;
+    if (length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/')
+        path += length + 1;
+    while (strncmp(path, "./", 2) == 0)
+        path += 2;
+    return path;
+}
+
+/* libdw puts the compiler's working directory before some names. This gives back the name that the
+ * compiler was given, and names headers in the same manner. */
+static const char *as_given(unit_t *unit, const char *path)
+{
+    const char *folder = text_of(&unit->lines, DW_AT_comp_dir);
+    const char *source = text_of(&unit->tree, DW_AT_name);
+    const char *relative = relative_to(folder, path);
+    if (source != NULL && strcmp(relative, relative_to(folder, source)) == 0)
+        return source;
+    return source != NULL && source[0] == '/' ? path : relative;
+}
+
+typedef struct position {
+    const char *path;
+    Dwarf_Word line;
+} position_t;
+
+static position_t position_of_address(unit_t *unit, uint64_t address)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
+    int line;
+    if (address < unit->discarded_end || row == NULL || dwarf_lineno(row, &line) != 0 || line < 0)
+        return (position_t){0};
+    return (position_t){dwarf_linesrc(row, NULL, NULL), (Dwarf_Word)line};
+}
+
+static position_t position_of_call(unit_t *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(&unit->lines, &files, NULL) != 0)
+        return (position_t){0};
+    return (position_t){dwarf_filesrc(files, file, NULL, NULL), line};
+}
+
+/* Moves to the block or inlined function within `scope` that holds the address. */
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Die die;
+    FOR_EACH_CHILD(die, scope)
+    {
+        if (dwarf_tag(&die) != DW_TAG_subprogram && dwarf_haspc(&die, address) > 0) {
+            *scope = die;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Lists the function and those inlined into it at the address, outermost first. */
+static size_t list_frames(Dwarf_Die scope, uint64_t address, Dwarf_Die frames[DIE_DEPTH_LIMIT])
+{
+    size_t count = 0;
+    frames[count++] = scope;
+    while (count < DIE_DEPTH_LIMIT && enter_scope(&scope, address))
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            frames[count++] = scope;
+    return count;
+}
+
+static place_t make_place(unit_t *unit, const char *function, position_t position, pool_t *pool)
+{
+    place_t place = {.function = function};
+    place.application =
+        !matches(position.path, foreign_files) && !matches(function, foreign_functions);
+    /* Line 0 marks code that the compiler merged from several lines. */
+    if (position.path != NULL && position.line > 0 && position.line <= UINT32_MAX) {
+        place.file = pool_text(pool, as_given(unit, position.path));
+        place.line = (uint32_t)position.line;
+    }
+    return place;
+}
+
+place_t source_place(binary_t *binary, uint64_t address, pool_t *pool)
+{
+    const char *symbol = symbol_table_name(&binary->table, address);
+    const char *outermost = symbol ? pool_take(pool, function_name_of_symbol(symbol)) : NULL;
+    unit_t *unit = debug_index_unit(&binary->index, address);
+    position_t position = unit != NULL ? position_of_address(unit, address) : (position_t){0};
+    Dwarf_Die *function = unit != NULL ? debug_index_function(unit, address) : NULL;
+    if (function == NULL)
+        return make_place(unit, outermost, position, pool);
+
+    Dwarf_Die frames[DIE_DEPTH_LIMIT];
+    for (size_t i = list_frames(*function, address, frames) - 1;; i--) {
+        char *name = function_name_of_die(&frames[i]);
+        const char *fallback = i == 0 ? outermost : NULL;
+        place_t place = make_place(unit, name ? pool_take(pool, name) : fallback, position, pool);
+        if (place.application || i == 0)
+            return place;
+        position = position_of_call(unit, &frames[i]);
+    }
+}
+
+bool source_covers(binary_t *binary, uint64_t address)
+{
+    return debug_index_unit(&binary->index, address) != NULL;
+}

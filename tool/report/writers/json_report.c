@@ -1,0 +1,155 @@
+/* Writes the frame of the JSON report: the run, its jobs and its findings. */
+#include "tool/report/writers/json_report.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    REPORT_FORMAT = 1
+};
+
+json_t *report_json_number(uint64_t number)
+{
+    return json_integer((json_int_t)MIN(number, (uint64_t)INT64_MAX));
+}
+
+json_t *report_json_seconds(uint64_t ns)
+{
+    return json_real((double)ns / 1e9);
+}
+
+json_t *report_json_ranks(const ranks_t *ranks)
+{
+    char *text = ranks_text(ranks);
+    json_t *value = json_string(text);
+    free(text);
+    return value;
+}
+
+void report_json_set(json_t *object, const char *key, json_t *value)
+{
+    if (value != NULL)
+        json_object_set_new(object, key, value);
+}
+
+json_t *report_json_place(const place_t *place)
+{
+    if (place == NULL)
+        return NULL;
+    if (place->file != NULL)
+        return json_pack("{s:s*, s:s, s:I}", "function", place->function, "file", place->file,
+                         "line", (json_int_t)place->line);
+    return json_pack("{s:s*, s:s, s:o}", "function", place->function, "object", place->object,
+                     "offset", report_json_number(place->offset));
+}
+
+static json_t *strings(const char *const *texts, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_string(texts[i]));
+    return array;
+}
+
+static json_t *finding_object(const finding_t *finding, bool several_jobs)
+{
+    json_t *object =
+        json_pack("{s:s, s:s, s:s, s:o, s:s, s:s*, s:s*}", "kind", finding->kind, "severity",
+                  finding_severity_name(finding), "blame", finding_blame_name(finding), "ranks",
+                  report_json_ranks(&finding->ranks), "message", finding->message, "call",
+                  finding->call, "signal", finding->signal);
+    report_json_set(object, "where", report_json_place(finding->where));
+    if (finding->has_code)
+        report_json_set(object, "code", json_integer(finding->code));
+    if (finding->count > 0)
+        report_json_set(object, "count", report_json_number(finding->count));
+    if (finding->file_count > 0)
+        report_json_set(object, "files", strings(finding->files, finding->file_count));
+    if (several_jobs && finding->job > 0)
+        report_json_set(object, "job", report_json_number(finding->job));
+    return object;
+}
+
+static json_t *programs_of(const world_t *world)
+{
+    json_t *array = json_array();
+    const program_t **programs = world_programs(world);
+    for (size_t i = 0; i < world->programs.count; i++)
+        json_array_append_new(array, json_pack("{s:s, s:o}", "path", programs[i]->path, "ranks",
+                                               report_json_ranks(&programs[i]->ranks)));
+    free(programs);
+    return array;
+}
+
+static json_t *chain_of(const world_t *world)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < world->chain_length; i++)
+        json_array_append_new(array, json_pack("{s:s, s:s}", "name", world->chain[i].name, "stack",
+                                               world->chain[i].stack));
+    return array;
+}
+
+static json_t *fates_of(const ending_t *ending)
+{
+    json_t *object = json_object();
+    for (fate_t fate = 0; fate < FATE_COUNT; fate++)
+        if (ending->fates[fate].processes > 0)
+            report_json_set(object, fate_name(fate), report_json_ranks(&ending->fates[fate].ranks));
+    return object;
+}
+
+static json_t *job_object(const job_t *job, outcome_t outcome)
+{
+    const world_t *world = &job->summary.world;
+    json_t *object = json_object();
+    report_json_set(object, "ranks", report_json_number(world_size(world)));
+    report_json_set(object, "mpi", json_string(world->mpi != NULL ? world->mpi : ""));
+    report_json_set(object, "outcome", json_string(outcome_name(outcome)));
+    report_json_set(object, "missing_ranks", report_json_ranks(&job->missing));
+    report_json_set(object, "fates", fates_of(&job->summary.ending));
+    report_json_set(object, "nodes", report_json_number(world->nodes));
+    report_json_set(object, "spawned", json_boolean(world->spawned));
+    report_json_set(object, "started", report_json_seconds(world->started_ns));
+    report_json_set(object, "seconds", report_json_seconds(world->elapsed_ns));
+    report_json_set(object, "programs", programs_of(world));
+    report_json_set(object, "chain", chain_of(world));
+    report_json_profile_totals(object, &job->summary.profile);
+    return object;
+}
+
+static json_t *run_object(const run_t *run)
+{
+    json_t *object = job_object(run->jobs.items[0], run->outcome);
+    report_json_set(object, "notes", strings(run->notes, run->note_count));
+    if (run->jobs.count == 1)
+        return object;
+
+    json_t *jobs = json_array();
+    for (size_t i = 0; i < run->jobs.count; i++) {
+        json_t *job = json_pack("{s:o}", "job", report_json_number(i + 1));
+        json_t *facts = job_object(run->jobs.items[i], run->jobs.items[i]->outcome);
+        json_object_update(job, facts);
+        json_decref(facts);
+        json_array_append_new(jobs, job);
+    }
+    report_json_set(object, "jobs", jobs);
+    return object;
+}
+
+bool report_json_write(const run_t *run, FILE *out)
+{
+    bool several_jobs = run->jobs.count > 1;
+    json_t *findings = json_array(), *rows = json_array();
+    for (size_t i = 0; i < run->findings.count; i++)
+        json_array_append_new(findings, finding_object(&run->findings.items[i], several_jobs));
+    for (size_t i = 0; i < run->jobs.count; i++)
+        report_json_profile_rows(rows, &run->jobs.items[i]->summary.profile,
+                                 several_jobs ? i + 1 : 0);
+
+    json_t *document = json_pack("{s:i, s:o, s:o, s:[], s:o}", "format", REPORT_FORMAT, "run",
+                                 run_object(run), "findings", findings, "stacks", "profile", rows);
+    bool written = json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0;
+    json_decref(document);
+    return written && fputc('\n', out) != EOF;
+}
