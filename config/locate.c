@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const families[] = {"mpich", "openmpi", NULL};
+const char *const config_mpi_families[] = {"mpich", "openmpi", NULL};
 
 static bool has_type(const char *path, mode_t type)
 {
@@ -72,10 +72,10 @@ const char *config_builtin_folder(config_arena_t *arena, const config_request_t 
 {
     if (request->mpi != NULL)
         return family_folder(arena, request, request->mpi);
-    for (const char *const *family = families; *family != NULL; family++)
+    for (const char *const *family = config_mpi_families; *family != NULL; family++)
         if (has_type(family_folder(arena, request, *family), S_IFDIR))
             return family_folder(arena, request, *family);
-    return family_folder(arena, request, families[0]);
+    return family_folder(arena, request, config_mpi_families[0]);
 }
 
 static config_names_t module_folders(config_arena_t *arena, const config_request_t *request)
@@ -228,7 +228,7 @@ static bool is_built_for_another_mpi(config_arena_t *arena, const config_request
 {
     if (request->mpi == NULL)
         return false;
-    for (const char *const *family = families; *family != NULL; family++) {
+    for (const char *const *family = config_mpi_families; *family != NULL; family++) {
         const char *folder = family_folder(arena, request, *family);
         if (find_library(arena, config_absolute(arena, folder, name), false) == NULL)
             continue;

@@ -99,6 +99,9 @@ typedef struct config_plan {
     struct config_arena *arena; /* owns all of the above */
 } config_plan_t;
 
+/* The values of a request's `mpi`, up to a NULL. */
+extern const char *const config_mpi_families[];
+
 typedef struct config_request {
     const char *prefix; /* of the installation */
     const char *mpi;    /* "mpich" or "openmpi"; NULL takes the modules of any that is installed */

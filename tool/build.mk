@@ -1,0 +1,26 @@
+# tool/launch/standalone/ holds what runs on the compute nodes, and so needs only libc.
+TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/%,$(shell find tool -name '*.c'))
+TOOL_LIBS := -ldw -lelf -ljansson -lz
+-include tool/report/libs.mk
+
+TOOL_FILES := $(addprefix $(BUILD)/,bin/strata libexec/strata/rank-agent lib/libstrata-interpose.so)
+ALL += $(TOOL_FILES)
+INSTALLED += $(TOOL_FILES)
+
+$(BUILD)/obj/libtool.a: $(call objects,$(TOOL_SOURCES))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/strata: $(call objects,tool/main.c) \
+    $(patsubst %,$(BUILD)/obj/lib%.a,tool config record patcher)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+$(BUILD)/libexec/strata/rank-agent: $(call objects,tool/launch/standalone/rank_agent.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/lib/libstrata-interpose.so: $(call objects,tool/launch/standalone/interpose.c) \
+    $(BUILD)/obj/libpatcher.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,initfirst,-z,now $^ -o $@

@@ -1,0 +1,159 @@
+/* `strata run`: starts a job under a chain, either around its launcher or as one of its ranks. */
+#include "record/once.h"
+#include "tool/choice.h"
+#include "tool/launch/command_line.h"
+#include "tool/launch/environment.h"
+#include "tool/launch/forward.h"
+#include "tool/launch/job.h"
+#include "tool/launch/output.h"
+#include "tool/report/report.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FLAG_OUT = 'o',
+    STRAGGLER_SECONDS = 10,
+    STEP_US = 50000
+};
+
+const char run_help[] =
+    "Usage: strata run [--with LIST | --config FILE] [--set MODULE.OPTION=VALUE]...\n"
+    "                  [--out DIR] -- COMMAND...\n"
+    "Runs an MPI job under a chain of tools, prints a report on stderr, and exits as the job did.\n"
+    "\n"
+    "  --with LIST       modules, presets and paths of PMPI tools, separated by commas\n"
+    "  --config FILE     a configuration file, which gives the chain in order\n"
+    "  --set M.O=VALUE   override an option of every instance of a module\n"
+    "  --out DIR         where to record the run (default: a new strata-PROGRAM-TIME)\n"
+    "\n"
+    "With neither --with nor --config: $PNMPI_CONF, else .pnmpi.conf here or in your home\n"
+    "directory, else the preset `default`. `strata modules` lists modules and options.\n"
+    "\n"
+    "Examples:\n"
+    "  strata run -- mpirun -n 4 ./app\n"
+    "  strata run --with profile,./libmpiP.so --out run1 -- srun ./app input.dat\n"
+    "  mpirun -n 4 strata run --config tools.conf -- ./app\n";
+
+static _Noreturn void fail_to_run(const char *program, int number)
+{
+    config_error_t error;
+    config_fail(&error, (config_origin_t){0}, "cannot run '%s': %s", program, strerror(number));
+    if (number == ENOENT && strchr(program, '/') == NULL && access(program, X_OK) == 0)
+        config_hint(&error, "did you mean './%s'?", program);
+    cli_fail(&error, number == ENOENT ? 127 : 126);
+}
+
+static void await_stragglers(const char *directory)
+{
+    time_t deadline = time(NULL) + STRAGGLER_SECONDS;
+    while (report_run_is_live(directory) && time(NULL) < deadline)
+        usleep(STEP_US);
+}
+
+/* In a child, so that nothing which befalls the report changes the job's exit status. */
+static void print_report(const char *directory, int wait_status)
+{
+    pid_t child = fork();
+    if (child > 0) {
+        waitpid(child, NULL, 0);
+        return;
+    }
+    if (child == 0) {
+        sigset_t interrupt;
+        sigemptyset(&interrupt);
+        sigaddset(&interrupt, SIGINT);
+        sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    }
+    report_after_run(directory, wait_status);
+    if (child == 0)
+        exit(EXIT_SUCCESS);
+}
+
+static void conclude(const output_t *output, const launch_t *launch, int wait_status)
+{
+    if (!output_has_records(output)) {
+        fputs(
+            wait_status == 0
+                ? "strata: no report: no process was seen to use MPI\n"
+                : "strata: no report: the command failed before any process was seen to use MPI\n",
+            stderr);
+        return;
+    }
+    /* After a failure the other ranks may never end, until the launcher learns of it from us. */
+    if (launch->launched && wait_status == 0)
+        await_stragglers(output->path);
+    print_report(output->path, wait_status);
+}
+
+/* A launcher that a rank starts, as in `srun -n 1 strata run -- mpirun ...`, makes a job of its
+ * own. */
+static launch_t identify(config_names_t command)
+{
+    if (command_line_launcher(command) >= 0)
+        return (launch_t){.rank = -1, .size = -1, .local_rank = -1};
+    return launch_identify();
+}
+
+static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *out,
+                          config_names_t command)
+{
+    launch_t launch = identify(command);
+    config_plan_t plan = choice_plan(cli, choice);
+    config_names_t variables = environment_export(cli, &plan);
+    config_plan_free(&plan);
+
+    output_t output;
+    output_open(cli, &launch, out, command_line_program(cli->arena, command), &output);
+    environment_set(cli, "STRATA_OUT", output.usable ? output.path : "none");
+    if (launch.size <= 1)
+        command = forward_variables(cli, variables, command);
+    config_names_add(cli->arena, &command, NULL);
+    char *const *argv = (char *const *)command.items;
+
+    if (launch.rank > 0) {
+        execvp(argv[0], argv);
+        fail_to_run(argv[0], errno);
+    }
+    /* A launcher needs the chance to end its ranks; a rank must end with the process that the
+     * launcher knows. */
+    job_end_t end = job_run(argv, launch.launched ? SIGKILL : SIGTERM);
+    output_close(&output, &launch);
+    if (end.error != 0)
+        fail_to_run(argv[0], end.error);
+    if (output.usable)
+        conclude(&output, &launch, end.wait_status);
+    job_exit_as(end.wait_status);
+}
+
+int run_command(const cli_t *cli)
+{
+    static const struct option flags[] = {
+        {"with", required_argument, NULL, CHOICE_WITH},
+        {"config", required_argument, NULL, CHOICE_CONFIG},
+        {"set", required_argument, NULL, CHOICE_SET},
+        {"out", required_argument, NULL, FLAG_OUT},
+        {0},
+    };
+    choice_t choice = {0};
+    const char *out = NULL;
+    for (int flag; (flag = cli_next_flag(cli, flags, true)) != CLI_DONE;) {
+        if (flag == FLAG_OUT)
+            out = optarg;
+        else
+            choice_add(cli, &choice, flag, optarg);
+    }
+    if (optind == cli->argc)
+        cli_fail_usage(cli, "there is no command to run, as in `strata run -- mpirun -n 4 ./app`");
+
+    config_names_t command = {0};
+    for (int i = optind; i < cli->argc; i++)
+        config_names_add(cli->arena, &command, cli->argv[i]);
+    run(cli, &choice, out, command);
+}
