@@ -4,14 +4,15 @@
 #include "record/launch.h"
 
 enum {
-    FRESH_SECONDS = 3 * RECORD_IDLE_SECONDS
+    FRESH_SECONDS = 3 * RECORD_IDLE_SECONDS,
+    SKEW_SECONDS = 24 * 60 * 60, /* beyond this, an old run has just been copied */
 };
 
 static const uint64_t second_ns = 1000000000;
 
-static bool is_fresh(time_t then, time_t now)
+static bool is_within(time_t seconds, time_t then, time_t now)
 {
-    return then >= now - FRESH_SECONDS && then <= now + FRESH_SECONDS;
+    return then >= now - seconds && then <= now + seconds;
 }
 
 static bool can_live(const liveness_t *liveness, const record_process_t *process)
@@ -29,7 +30,8 @@ static bool is_heard_from(const liveness_t *liveness, const record_process_t *pr
 bool liveness_needs_latest(const liveness_t *liveness, const record_process_t *process)
 {
     return liveness->latest_ns == 0 && process->node != liveness->this_node &&
-           is_heard_from(liveness, process) && is_fresh(liveness->modified, liveness->now);
+           is_heard_from(liveness, process) &&
+           is_within(FRESH_SECONDS, liveness->modified, liveness->now);
 }
 
 bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
@@ -44,8 +46,9 @@ bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
 
     /* Either the other node's clock or the file server's may be wrong, so one of them is enough.
      * The file's time speaks only for the processes that wrote to it lately. */
-    return is_fresh((time_t)(process->saved_ns / second_ns), liveness->now) ||
-           (is_fresh(liveness->modified, liveness->now) &&
-            is_fresh((time_t)(process->saved_ns / second_ns),
-                     (time_t)(liveness->latest_ns / second_ns)));
+    time_t saved = (time_t)(process->saved_ns / second_ns);
+    return is_within(FRESH_SECONDS, saved, liveness->now) ||
+           (is_within(FRESH_SECONDS, liveness->modified, liveness->now) &&
+            is_within(FRESH_SECONDS, saved, (time_t)(liveness->latest_ns / second_ns)) &&
+            is_within(SKEW_SECONDS, saved, liveness->now));
 }

@@ -73,30 +73,6 @@ static void take_piece(node_file_t *file, const piece_t *piece)
         file->damage.bytes += piece->size;
 }
 
-static bool is_slot(const piece_t *piece)
-{
-    return (piece->kind == PIECE_SOUND || piece->kind == PIECE_SPOILED) &&
-           piece->header.kind == RECORD_SLOT;
-}
-
-/* Slots come in pairs of one size, which gives away a slot that is torn in its very header. True if
- * the two neighbours are a pair. */
-static bool pair_slots(node_file_t *file, const piece_t *first, const piece_t *second)
-{
-    if (first->size != second->size)
-        return false;
-    if (is_slot(first) && is_slot(second))
-        return first->header.process == second->header.process;
-
-    const piece_t *slot = is_slot(first) ? first : second;
-    const piece_t *other = slot == first ? second : first;
-    if (!is_slot(slot) || other->kind != PIECE_GARBAGE)
-        return false;
-    file->damage.bytes -= other->size;
-    count_torn_slot(file, slot);
-    return true;
-}
-
 node_file_t node_file_read(const char *path)
 {
     node_file_t file = {0};
@@ -108,11 +84,8 @@ node_file_t node_file_read(const char *path)
     }
 
     scanner_t scanner = {.fd = fd, .size = (uint64_t)status.st_size};
-    piece_t piece, unpaired = {0};
-    while (scanner_next(&scanner, &piece)) {
+    for (piece_t piece; scanner_next(&scanner, &piece);)
         take_piece(&file, &piece);
-        unpaired = pair_slots(&file, &unpaired, &piece) ? (piece_t){0} : piece;
-    }
     file.damage.error = scanner.error;
     file.damage.empty = status.st_size == 0;
     file.modified = status.st_mtime;

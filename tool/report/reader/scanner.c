@@ -150,15 +150,28 @@ static void read_frame(scanner_t *scanner, piece_t *piece)
         piece->kind = piece->format > RECORD_FORMAT ? PIECE_NEWER : PIECE_OVERSIZED;
 }
 
+/* Overwriting a slot changes neither its owner nor its size, so even a header that is half old and
+ * half new tells whose slot it is. */
+static void recognise_torn_header(scanner_t *scanner, piece_t *piece)
+{
+    if (piece->size < RECORD_HEADER_SIZE)
+        return;
+    read_header(scanner, piece);
+    if (piece->header.kind == RECORD_SLOT && piece->header.body == piece->size - RECORD_HEADER_SIZE)
+        piece->kind = PIECE_SPOILED;
+}
+
 bool scanner_next(scanner_t *scanner, piece_t *piece)
 {
     if (scanner->position >= scanner->size)
         return false;
     *piece = (piece_t){0};
-    if (header_is_at(scanner, scanner->position))
+    if (header_is_at(scanner, scanner->position)) {
         read_frame(scanner, piece);
-    else
+    } else {
         read_garbage(scanner, piece);
+        recognise_torn_header(scanner, piece);
+    }
     scanner->position += piece->size;
     return true;
 }

@@ -7,7 +7,7 @@
 typedef enum piece_kind {
     PIECE_SOUND,      /* a frame of this format that passes both checksums */
     PIECE_NEWER,      /* a frame of a later format */
-    PIECE_SPOILED,    /* a frame of full length whose body fails its checksum */
+    PIECE_SPOILED,    /* a frame of full length that fails a checksum */
     PIECE_OVERSIZED,  /* a header that claims more than the limit */
     PIECE_UNFINISHED, /* the start of a frame, at the end of the file */
     PIECE_GARBAGE,    /* anything else, up to the next sound header */
