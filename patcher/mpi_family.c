@@ -70,5 +70,7 @@ const char *mpi_family_of_tool(const elf_file_t *file)
 
 const char *mpi_family_title(const char *family)
 {
-    return strcmp(family, "openmpi") == 0 ? "Open MPI" : "MPICH";
+    if (strcmp(family, "mpich") == 0)
+        return "MPICH";
+    return strcmp(family, "openmpi") == 0 ? "Open MPI" : "an MPI of unknown kind";
 }

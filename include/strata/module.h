@@ -37,8 +37,10 @@ typedef enum strata_scope {
 enum {
     /* Serves other modules, and reports nothing of its own. */
     STRATA_MODULE_PROVIDER = 1,
-    /* Translates handles or routes calls, so no call from above may skip it (`bypass off`). */
+    /* Translates handles, so no call from above may skip it (`bypass off`). */
     STRATA_MODULE_ESSENTIAL = 2,
+    /* Reports findings, so it needs a run directory even if it has no `save`. */
+    STRATA_MODULE_REPORTS = 4,
 };
 
 /* Every member after `mpi` is optional. New members are added at the end. */

@@ -1,0 +1,89 @@
+/* Decides what becomes of a trapped call. */
+#include "core/entry/stubs.h"
+
+#include "core/chain/ends.h"
+#include "core/chain/fortran.h"
+#include "core/chain/imports.h"
+#include "core/chain/library.h"
+#include "core/chain/link.h"
+#include "core/chain/load.h"
+#include "core/chain/message.h"
+#include "core/chain/survey.h"
+#include "core/loader/owner.h"
+
+#include <errno.h>
+
+static noreturn void stop_at_missing(int function)
+{
+    message_stop(NULL, "run the program with the MPI library that it was built for",
+                 "%s was called, but no loaded library has it", function_name(function));
+}
+
+typedef struct search {
+    const char *name;
+    void *address;
+} search_t;
+
+static bool find_definition(const image_t *image, void *context)
+{
+    search_t *search = context;
+    if (image->position > 0 && !owner_is_strata(image))
+        search->address = image_address_of(image, search->name);
+    return search->address == NULL;
+}
+
+/* The process has no MPI, or not yet. It may have a serial stand-in, or be asking. */
+static strata_function_t do_without_library(frame_t *frame, int function)
+{
+    search_t search = {function_name(function), NULL};
+    image_visit(find_definition, &search);
+    if (search.address != NULL) {
+        __atomic_store_n(&stub_entries[function], (strata_function_t)search.address,
+                         __ATOMIC_RELEASE);
+        return (strata_function_t)search.address;
+    }
+    if (function != FUNCTION_MPI_Initialized && function != FUNCTION_MPI_Finalized)
+        stop_at_missing(function);
+    *(int *)frame_argument(frame, 0) = 0;
+    frame->integers[0] = 0;
+    return NULL;
+}
+
+static strata_function_t enter_fortran(int function)
+{
+    link_lock();
+    if (chain.count > 0)
+        survey_new_images();
+    bool linked = fortran_link(function);
+    link_unlock();
+    if (!linked)
+        stop_at_missing(function);
+    return stub_entries[function];
+}
+
+static strata_function_t route(frame_t *frame, int function)
+{
+    if (function == TRAP_DLSYM)
+        return imports_dlsym(frame, load_current());
+    bool was_linked = link_is_done();
+    link_state_t state = link_chain();
+    if (state == LINK_NO_LIBRARY)
+        return do_without_library(frame, function);
+    if (function >= C_FUNCTIONS)
+        return enter_fortran(function);
+    if (state == LINK_DONE && !was_linked)
+        return stub_entries[function];
+
+    if ((state == LINK_DONE ? chain_top(0, function) : library_function(function)) == NULL)
+        stop_at_missing(function);
+    return state == LINK_DONE ? ends_enter(frame, function) : library_function(function);
+}
+
+strata_function_t trap_handle(frame_t *frame, int function)
+{
+    int error = errno;
+    strata_function_t target = route(frame, function);
+    if (target != NULL)
+        errno = error;
+    return target;
+}

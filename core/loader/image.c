@@ -1,0 +1,299 @@
+/* Reads the dynamic sections of loaded binaries. */
+#include "core/loader/image.h"
+
+#include "patcher/elf_hash.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t initial_count;
+
+/* glibc relocates these entries in place on most machines, but not in a read-only section. */
+static const void *dynamic_pointer(const image_t *image, const ElfW(Dyn) * entry)
+{
+    uintptr_t address = entry->d_un.d_ptr;
+    return (const void *)(address < image->base ? address + image->base : address);
+}
+
+static void read_dynamic_entry(image_t *image, const ElfW(Dyn) * entry)
+{
+    switch (entry->d_tag) {
+    case DT_SYMTAB:
+        image->symbols = dynamic_pointer(image, entry);
+        break;
+    case DT_STRTAB:
+        image->strings = dynamic_pointer(image, entry);
+        break;
+    case DT_GNU_HASH:
+        image->gnu_hash = dynamic_pointer(image, entry);
+        break;
+    case DT_HASH:
+        image->classic_hash = dynamic_pointer(image, entry);
+        break;
+    case DT_RELA:
+    case DT_JMPREL:
+        image->relocations[entry->d_tag == DT_JMPREL] = dynamic_pointer(image, entry);
+        break;
+    case DT_RELASZ:
+    case DT_PLTRELSZ:
+        image->relocation_counts[entry->d_tag == DT_PLTRELSZ] =
+            entry->d_un.d_val / sizeof(ElfW(Rela));
+        break;
+    default:
+        break;
+    }
+}
+
+typedef struct visit {
+    image_visitor_t visitor;
+    void *context;
+    size_t position;
+} visit_t;
+
+static int visit_one(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    visit_t *visit = context;
+    image_t image = {.path = info->dlpi_name,
+                     .base = info->dlpi_addr,
+                     .segments = info->dlpi_phdr,
+                     .segment_count = info->dlpi_phnum,
+                     .position = visit->position++};
+    for (size_t i = 0; i < image.segment_count; i++)
+        if (image.segments[i].p_type == PT_DYNAMIC)
+            image.dynamic = (const ElfW(Dyn) *)(image.base + image.segments[i].p_vaddr);
+    for (const ElfW(Dyn) *entry = image.dynamic; entry != NULL && entry->d_tag != DT_NULL; entry++)
+        read_dynamic_entry(&image, entry);
+    return !visit->visitor(&image, visit->context);
+}
+
+void image_visit(image_visitor_t visitor, void *context)
+{
+    visit_t visit = {visitor, context, 0};
+    dl_iterate_phdr(visit_one, &visit);
+}
+
+static int count_one(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)info;
+    (void)size;
+    ++*(size_t *)count;
+    return 0;
+}
+
+bool image_is_initial(const image_t *image)
+{
+    if (initial_count == 0)
+        dl_iterate_phdr(count_one, &initial_count);
+    return image->position < initial_count;
+}
+
+typedef struct copies {
+    image_t *images;
+    size_t count;
+    size_t capacity;
+} copies_t;
+
+static bool copy_one(const image_t *image, void *context)
+{
+    copies_t *copies = context;
+    char *path = copies->count < copies->capacity ? strdup(image->path) : NULL;
+    if (path == NULL)
+        return false;
+    copies->images[copies->count] = *image;
+    copies->images[copies->count++].path = path;
+    return true;
+}
+
+/* dlopen waits for any load that is under way. NULL if the image has gone. */
+static void *pin(const image_t *image)
+{
+    struct link_map *map;
+    void *handle = dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == NULL)
+        dlerror(); /* the program must not find our error */
+    else if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0 || map->l_ld != image->dynamic) {
+        dlclose(handle);
+        return NULL;
+    }
+    return handle;
+}
+
+void image_visit_pinned(image_visitor_t visitor, void *context)
+{
+    copies_t copies = {0};
+    dl_iterate_phdr(count_one, &copies.capacity);
+    copies.images = calloc(copies.capacity, sizeof(*copies.images));
+    if (copies.images == NULL)
+        return;
+    image_visit(copy_one, &copies);
+
+    bool going = true;
+    for (size_t i = 0; i < copies.count; i++) {
+        const image_t *image = &copies.images[i];
+        void *handle = going && !image_is_initial(image) ? pin(image) : NULL;
+        if (going && (handle != NULL || image_is_initial(image)))
+            going = visitor(image, context);
+        if (handle != NULL)
+            dlclose(handle);
+        free((void *)image->path);
+    }
+    free(copies.images);
+}
+
+void image_keep(const image_t *image, bool global)
+{
+    if (!image_is_initial(image))
+        dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE | (global ? RTLD_GLOBAL : 0));
+}
+
+static int read_generation(struct dl_phdr_info *info, size_t size, void *generation)
+{
+    (void)size;
+    *(unsigned long long *)generation = info->dlpi_adds;
+    return 1;
+}
+
+unsigned long long image_generation(void)
+{
+    unsigned long long generation = 0;
+    dl_iterate_phdr(read_generation, &generation);
+    return generation;
+}
+
+bool image_holds(const image_t *image, const void *address)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - (image->base + segment->p_vaddr) < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+typedef struct search {
+    const void *address;
+    image_t *image;
+    bool found;
+} search_t;
+
+static bool search_one(const image_t *image, void *context)
+{
+    search_t *search = context;
+    search->found = image_holds(image, search->address);
+    if (search->found)
+        *search->image = *image;
+    return !search->found;
+}
+
+bool image_of_address(const void *address, image_t *image)
+{
+    search_t search = {address, image, false};
+    image_visit(search_one, &search);
+    return search.found;
+}
+
+const char *image_file_name(const image_t *image)
+{
+    const char *slash = strrchr(image->path, '/');
+    return slash != NULL ? slash + 1 : image->path;
+}
+
+const char *image_soname(const image_t *image)
+{
+    for (const ElfW(Dyn) *entry = image->dynamic; entry != NULL && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_SONAME)
+            return image->strings + entry->d_un.d_val;
+    return image_file_name(image);
+}
+
+bool image_answers_to(const image_t *image, const char *name)
+{
+    return strcmp(name, image_soname(image)) == 0 || strcmp(name, image_file_name(image)) == 0 ||
+           strcmp(name, image->path) == 0;
+}
+
+bool image_needs(const image_t *image, const image_t *other)
+{
+    for (const ElfW(Dyn) *entry = image->dynamic; entry != NULL && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            image_answers_to(other, image->strings + entry->d_un.d_val))
+            return true;
+    return false;
+}
+
+size_t image_symbol_count(const image_t *image)
+{
+    if (image->classic_hash != NULL)
+        return image->classic_hash[1];
+    return image->gnu_hash != NULL ? elf_gnu_hash_count(image->gnu_hash, SIZE_MAX / 2) : 0;
+}
+
+size_t image_import_limit(const image_t *image)
+{
+    /* A GNU table leaves imports out, but for those whose address the program takes. If it holds no
+     * symbol at all, its first index may be anything, and the relocations must tell. */
+    size_t limit = image_symbol_count(image);
+    if (image->gnu_hash == NULL || limit > image->gnu_hash[1])
+        return image->gnu_hash != NULL && image->position > 0 ? image->gnu_hash[1] : limit;
+    for (size_t t = 0; t < 2; t++)
+        for (size_t i = 0; i < image->relocation_counts[t]; i++)
+            if (ELF_RELOCATION_SYMBOL(image->relocations[t][i].r_info) >= limit)
+                limit = ELF_RELOCATION_SYMBOL(image->relocations[t][i].r_info) + 1;
+    return limit;
+}
+
+static bool defines(const image_t *image, size_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = &image->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(image_symbol_name(image, symbol), name) == 0;
+}
+
+static const ElfW(Sym) * gnu_lookup(const image_t *image, const char *name)
+{
+    const uint32_t *table = image->gnu_hash;
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(table + 4) + table[2]);
+    const uint32_t *chains = buckets + table[0];
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter != '\0'; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+
+    for (uint32_t index = table[0] != 0 ? buckets[hash % table[0]] : 0; index != 0; index++) {
+        uint32_t link = chains[index - table[1]];
+        if ((link | 1) == (hash | 1) && defines(image, index, name))
+            return &image->symbols[index];
+        if (link & 1)
+            break;
+    }
+    return NULL;
+}
+
+const ElfW(Sym) * image_definition(const image_t *image, const char *name)
+{
+    if (image->gnu_hash != NULL)
+        return gnu_lookup(image, name);
+    for (size_t i = 1, count = image_symbol_count(image); i < count; i++)
+        if (defines(image, i, name))
+            return &image->symbols[i];
+    return NULL;
+}
+
+void *image_address_of(const image_t *image, const char *name)
+{
+    const ElfW(Sym) *symbol = image_definition(image, name);
+    if (symbol == NULL || ELF_SYMBOL_TYPE(symbol) == STT_TLS ||
+        ELF_SYMBOL_TYPE(symbol) == STT_GNU_IFUNC)
+        return NULL;
+    return (void *)(image->base + symbol->st_value);
+}
+
+bool image_imports(const image_t *image, const char *name)
+{
+    for (size_t i = 1, limit = image_import_limit(image); i < limit; i++)
+        if (image->symbols[i].st_shndx == SHN_UNDEF &&
+            strcmp(image_symbol_name(image, &image->symbols[i]), name) == 0)
+            return true;
+    return false;
+}

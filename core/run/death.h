@@ -1,0 +1,17 @@
+/* Records how a process ends. All of it is safe in a signal handler. */
+#ifndef CORE_DEATH_H
+#define CORE_DEATH_H
+
+#include "core/run/snapshot.h"
+
+/* Saves a last snapshot, and has the node's other ranks save theirs: some launchers kill them
+ * without warning when this one is gone. */
+void death_record(ending_t ending);
+
+/* A handler of the program's or of a library's is about to see a signal. It may recover, or end the
+ * process in another way, and then the signal is recorded as the cause. */
+void death_suspect(int signal, const void *where);
+void death_acquit(void);
+bool death_is_suspected(void);
+
+#endif

@@ -1,0 +1,221 @@
+/* Turns payloads into frames in the node's file. */
+#include "core/run/journal.h"
+
+#include "core/chain/message.h"
+#include "core/chain/modules.h"
+#include "core/run/codec.h"
+#include "core/run/node_file.h"
+#include "core/run/objects.h"
+#include "core/run/world.h"
+#include "record/directory.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FIRST_CAPACITY = 1 << 20, /* of address space: pages that are never written cost nothing */
+    SLOT_UNIT = 512,
+    LAST_WAIT_STEPS = 2000,
+    LAST_WAIT_NS = 1000 * 1000,
+};
+
+/* Room for a header and a body. One is never freed, as a signal handler may be using it. */
+typedef struct buffer {
+    size_t capacity; /* of the body */
+    unsigned char frame[];
+} buffer_t;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char directory[PATH_MAX];
+static bool agreed; /* the directory's name was chosen among the ranks */
+static _Atomic pid_t writer;
+static uint64_t process;
+static _Atomic uint32_t sequence;
+static buffer_t *plain, *packed;
+static buffer_t *_Atomic reserve; /* for journal_write_last */
+
+static struct {
+    off_t offset;
+    uint32_t body;
+} slots[2];
+
+static buffer_t *new_buffer(size_t capacity)
+{
+    buffer_t *buffer =
+        mmap(NULL, sizeof(*buffer) + RECORD_HEADER_SIZE + capacity, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (buffer == MAP_FAILED)
+        return NULL;
+    buffer->capacity = capacity;
+    return buffer;
+}
+
+static bool grow_buffers(void)
+{
+    size_t capacity = plain == NULL ? FIRST_CAPACITY : 4 * plain->capacity;
+    if (capacity > RECORD_PAYLOAD_LIMIT)
+        return false;
+    buffer_t *grown[] = {new_buffer(capacity), new_buffer(capacity), new_buffer(capacity)};
+    if (grown[0] == NULL || grown[1] == NULL || grown[2] == NULL)
+        return false;
+    plain = grown[0];
+    packed = grown[1];
+    reserve = grown[2];
+    return true;
+}
+
+static const char *requested_directory(void)
+{
+    const char *name = getenv("STRATA_OUT");
+    return name != NULL && name[0] != '\0' ? name : NULL;
+}
+
+bool journal_is_requested(void)
+{
+    return requested_directory() != NULL && strcmp(requested_directory(), "none") != 0;
+}
+
+/* The text is the same on every rank, so that it is printed once. */
+static void warn_of(const char *problem)
+{
+    static bool warned;
+    if (!warned)
+        message_warn("cannot record in %s: %s; the job goes on, but its report will be incomplete",
+                     agreed ? "the working directory" : directory, problem);
+    warned = true;
+}
+
+static const char *open_directory(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    agreed = !journal_is_requested();
+    int error = agreed ? run_directory_agree(objects_program(), world_launch(), directory)
+                       : run_directory_create(requested_directory(), directory);
+    if (error == 0 && !grow_buffers())
+        error = ENOMEM;
+    const char *problem = error == 0 ? codec_open() : strerror(error);
+    if (problem != NULL)
+        return problem;
+    gethostname(host, sizeof(host) - 1);
+    error = node_file_open(directory, host, launch_node());
+    return error != 0 ? strerror(error) : NULL;
+}
+
+static void open_once(void)
+{
+    if (requested_directory() != NULL ? !journal_is_requested() : !modules_need_records())
+        return;
+    const char *problem = open_directory();
+    if (problem != NULL) {
+        warn_of(problem);
+        return;
+    }
+    /* A process that calls exec keeps its ID and its start, but not its time. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const uint64_t traits[] = {(uint64_t)getpid(), (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec};
+    process = launch_hash(world_launch()->launcher, traits, sizeof(traits));
+    writer = getpid();
+    if (agreed && world_launch()->rank <= 0)
+        message_note("recording in %s", directory);
+}
+
+bool journal_open(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_once);
+    return journal_is_open();
+}
+
+bool journal_is_open(void)
+{
+    return writer != 0 && writer == getpid();
+}
+
+void journal_release(void)
+{
+    static atomic_flag released = ATOMIC_FLAG_INIT;
+    if (agreed && !atomic_flag_test_and_set(&released))
+        run_directory_release(directory, world_launch());
+}
+
+/* The number comes first, so that a frame with a higher one never holds older news. */
+static record_header_t fill(buffer_t *buffer, record_kind_t kind, journal_content_t content,
+                            const void *context)
+{
+    record_header_t header = {
+        .kind = kind, .job = world_launch()->job, .process = process, .sequence = ++sequence};
+    strata_record_t record = record_begin(buffer->frame + RECORD_HEADER_SIZE, buffer->capacity);
+    content(&record, context);
+    header.flags = record.truncated ? RECORD_TRUNCATED : 0;
+    header.body = header.stored = header.payload = (uint32_t)record.used;
+    return header;
+}
+
+/* Two slots take turns, so that one is whole whenever the process is killed. */
+static int place_slot(buffer_t *buffer, record_header_t *header)
+{
+    static size_t turn;
+    if (header->stored > slots[turn].body) {
+        size_t body = (header->stored + header->stored / 2 + SLOT_UNIT) / SLOT_UNIT * SLOT_UNIT;
+        slots[turn].body = (uint32_t)(body < buffer->capacity ? body : buffer->capacity);
+        slots[turn].offset = -1;
+    }
+    header->body = slots[turn].body;
+    size_t size = record_frame_seal(buffer->frame, header, codec_crc());
+    int error = node_file_place(buffer->frame, size, &slots[turn].offset);
+    turn = 1 - turn;
+    return error;
+}
+
+void journal_write(record_kind_t kind, journal_content_t content, const void *context)
+{
+    if (!journal_is_open())
+        return;
+    pthread_mutex_lock(&lock);
+    record_header_t header = fill(plain, kind, content, context);
+    /* Growing early leaves a dying process room for what it has gathered since. */
+    while (((header.flags & RECORD_TRUNCATED) || header.payload > plain->capacity / 2) &&
+           grow_buffers())
+        header = fill(plain, kind, content, context);
+
+    size_t size = codec_compress(plain->frame + RECORD_HEADER_SIZE, header.payload,
+                                 packed->frame + RECORD_HEADER_SIZE, header.payload);
+    buffer_t *buffer = size > 0 ? packed : plain;
+    if (size > 0) {
+        header.flags |= RECORD_ZLIB;
+        header.body = header.stored = (uint32_t)size;
+    }
+    int error = kind == RECORD_SLOT
+                    ? place_slot(buffer, &header)
+                    : node_file_append(buffer->frame,
+                                       record_frame_seal(buffer->frame, &header, codec_crc()));
+    /* Which of the two a full disk gives depends on how much of a frame still fitted. */
+    if (error != 0)
+        warn_of(error == ENOSPC || error == EFBIG || error == EDQUOT ? "there is no room"
+                                                                     : strerror(error));
+    pthread_mutex_unlock(&lock);
+}
+
+void journal_write_last(journal_content_t content, const void *context)
+{
+    static atomic_flag busy = ATOMIC_FLAG_INIT;
+    if (!journal_is_open())
+        return;
+    /* Another thread is dying too. Its snapshot will do, if the process lives to see it written. */
+    for (int step = 0; atomic_flag_test_and_set(&busy); step++) {
+        if (step == LAST_WAIT_STEPS)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = LAST_WAIT_NS}, NULL);
+    }
+    buffer_t *buffer = reserve;
+    record_header_t header = fill(buffer, RECORD_SNAPSHOT, content, context);
+    node_file_append(buffer->frame, record_frame_seal(buffer->frame, &header, codec_crc()));
+    atomic_flag_clear(&busy);
+}

@@ -1,0 +1,192 @@
+/* Keeps what the report needs to find a binary again, in a list that only grows, so that a signal
+ * handler can read it. */
+#include "core/run/objects.h"
+
+#include "core/chain/survey.h"
+#include "core/loader/owner.h"
+#include "record/writer.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    BUILD_ID_MAX = 64,
+    NUMBERED_MAX = 4096,
+};
+
+typedef struct object {
+    struct object *older;
+    uintptr_t base;
+    uintptr_t start;
+    uintptr_t end;
+    strata_owner_t owner;
+    bool is_program;
+    _Atomic uint32_t number; /* 0 until a location refers to it */
+    unsigned char build_id[BUILD_ID_MAX];
+    size_t build_id_size;
+    uint64_t file_size;
+    uint64_t modified;
+    char *path;
+    char name[]; /* as the loader has it */
+} object_t;
+
+static object_t *_Atomic newest;
+static object_t *_Atomic numbered[NUMBERED_MAX];
+
+static void read_build_id(object_t *object, const image_t *image, const ElfW(Phdr) * segment)
+{
+    size_t mask = segment->p_align == 8 ? 7 : 3;
+    const unsigned char *notes = (const unsigned char *)(image->base + segment->p_vaddr);
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+        size_t body = (at + sizeof(*note) + note->n_namesz + mask) & ~mask;
+        at = (body + note->n_descsz + mask) & ~mask;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
+            note->n_descsz <= BUILD_ID_MAX && body + note->n_descsz <= segment->p_memsz &&
+            memcmp(note + 1, "GNU", sizeof("GNU")) == 0) {
+            object->build_id_size = note->n_descsz;
+            memcpy(object->build_id, notes + body, note->n_descsz);
+        }
+    }
+}
+
+static void read_segments(object_t *object, const image_t *image)
+{
+    object->start = UINTPTR_MAX;
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        uintptr_t start = image->base + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE)
+            read_build_id(object, image, segment);
+        if (segment->p_type == PT_LOAD && start < object->start)
+            object->start = start;
+        if (segment->p_type == PT_LOAD && start + segment->p_memsz > object->end)
+            object->end = start + segment->p_memsz;
+    }
+}
+
+/* The loader has no name for the program, and keeps relative ones, but the kernel knows. */
+static char *mapped_path(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL;
+    char *path = NULL;
+    size_t capacity = 0;
+    while (maps != NULL && path == NULL && getline(&line, &capacity, maps) > 0) {
+        char *rest;
+        uintptr_t start = strtoull(line, &rest, 16);
+        const char *slash = strchr(line, '/');
+        if (address >= start && address < strtoull(rest + 1, NULL, 16) && slash != NULL)
+            path = strndup(slash, strcspn(slash, "\n"));
+    }
+    free(line);
+    if (maps != NULL)
+        fclose(maps);
+    return path;
+}
+
+void objects_add(const image_t *image, strata_owner_t owner)
+{
+    size_t name_size = strlen(image->path) + 1;
+    object_t *object = calloc(1, sizeof(*object) + name_size);
+    if (object == NULL)
+        return;
+    memcpy(object->name, image->path, name_size);
+    object->base = image->base;
+    object->owner = owner;
+    object->is_program = image->position == 0;
+    read_segments(object, image);
+    if (image->path[0] != '/' && owner != STRATA_OWNER_RUNTIME)
+        object->path = mapped_path(object->start);
+    if (object->path == NULL)
+        object->path = object->name;
+
+    /* A stat for each library of each rank would burden a shared file system. */
+    struct stat file;
+    if (object->build_id_size == 0 && stat(object->path, &file) == 0) {
+        object->file_size = (uint64_t)file.st_size;
+        object->modified = (uint64_t)file.st_mtime;
+    }
+    object->older = newest;
+    newest = object;
+}
+
+/* The newest wins, as a binary may take the place of one that was unloaded. */
+static object_t *find(const void *address)
+{
+    object_t *object = newest;
+    while (object != NULL && (uintptr_t)address - object->start >= object->end - object->start)
+        object = object->older;
+    return object;
+}
+
+strata_owner_t objects_owner(const image_t *image)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        if (image->segments[i].p_type != PT_LOAD)
+            continue;
+        const object_t *object = find((const void *)(image->base + image->segments[i].p_vaddr));
+        if (object != NULL && object->base == image->base && strcmp(object->name, image->path) == 0)
+            return object->owner;
+        break;
+    }
+    return STRATA_OWNER_UNKNOWN;
+}
+
+/* Two threads may number one object twice, which costs a few bytes and no lock. */
+static uint32_t number_of(object_t *object)
+{
+    for (uint32_t i = 0; object->number == 0 && i < NUMBERED_MAX; i++) {
+        object_t *none = NULL;
+        if (atomic_compare_exchange_strong(&numbered[i], &none, object))
+            object->number = i + 1;
+    }
+    return object->number;
+}
+
+strata_owner_t objects_locate(const void *address, strata_location_t *location)
+{
+    object_t *object = find(address);
+    if (location != NULL) {
+        location->object = object != NULL ? number_of(object) : 0;
+        location->offset = location->object != 0 ? (uintptr_t)address - object->base : 0;
+    }
+    return object != NULL ? object->owner : STRATA_OWNER_UNKNOWN;
+}
+
+strata_owner_t strata_locate(const void *address, strata_location_t *location)
+{
+    Dl_info found;
+    survey_new_images();
+    strata_owner_t owner = objects_locate(address, location);
+    if (owner == STRATA_OWNER_APPLICATION && dladdr(address, &found) != 0 &&
+        found.dli_sname != NULL)
+        return owner_of_function(found.dli_sname);
+    return owner;
+}
+
+void objects_write(strata_record_t *record)
+{
+    record_section_begin(record, RECORD_SECTION_OBJECTS, 1, 0);
+    for (size_t i = 0; i < NUMBERED_MAX && numbered[i] != NULL; i++) {
+        const object_t *object = numbered[i];
+        strata_record_string(record, object->path);
+        record_bytes(record, object->build_id, object->build_id_size);
+        strata_record_number(record, object->owner);
+        strata_record_number(record, object->file_size);
+        strata_record_number(record, object->modified);
+    }
+    record_section_end(record);
+}
+
+const char *objects_program(void)
+{
+    for (const object_t *object = newest; object != NULL; object = object->older)
+        if (object->is_program)
+            return object->path;
+    return "";
+}

@@ -1,0 +1,132 @@
+/* Puts a snapshot together from the process's state and the modules' sections. */
+#include "core/run/snapshot.h"
+
+#include "core/chain/chain.h"
+#include "core/run/objects.h"
+#include "core/run/world.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef enum progress {
+    UNSET,
+    BEING_SET,
+    SET,
+} progress_t;
+
+static record_process_t constant;
+static char host[HOST_NAME_MAX + 1];
+static char library[128];
+static _Atomic uint64_t running_since, finalized_at;
+static ending_t ending;
+static _Atomic progress_t ending_progress;
+
+static uint64_t now(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+void snapshot_prepare(void)
+{
+    gethostname(host, sizeof(host) - 1);
+    world_describe_library(library, sizeof(library));
+    constant = (record_process_t){.spawned = world_launch()->spawned,
+                                  .started_ns = now(CLOCK_REALTIME),
+                                  .node = launch_node(),
+                                  .launcher = world_launch()->launcher,
+                                  .pid = (uint64_t)getpid(),
+                                  .start_ticks = launch_start_ticks(getpid()),
+                                  .host = host,
+                                  .program = objects_program(),
+                                  .mpi = library,
+                                  .call = ""};
+}
+
+void snapshot_set_running(void)
+{
+    if (running_since == 0)
+        running_since = now(CLOCK_MONOTONIC);
+    finalized_at = 0;
+}
+
+void snapshot_set_finalized(void)
+{
+    finalized_at = now(CLOCK_MONOTONIC);
+}
+
+bool snapshot_is_finalized(void)
+{
+    return finalized_at != 0;
+}
+
+bool snapshot_set_ending(ending_t first)
+{
+    progress_t unset = UNSET;
+    if (!atomic_compare_exchange_strong(&ending_progress, &unset, BEING_SET))
+        return false;
+    ending = first;
+    ending_progress = SET;
+    return true;
+}
+
+void snapshot_clear_ending(void)
+{
+    ending_progress = UNSET;
+}
+
+static record_process_t describe_process(void)
+{
+    record_process_t process = constant;
+    uint64_t since = running_since;
+    uint64_t until = finalized_at;
+    process.rank = (uint64_t)strata_world_rank() + 1;
+    process.size = strata_world_size() > 0 ? (uint64_t)strata_world_size() : 0;
+    process.state = since != 0 ? RECORD_RUNNING : RECORD_STARTING;
+    process.finalized = until != 0;
+    process.saved_ns = now(CLOCK_REALTIME);
+    process.elapsed_ns = since != 0 ? (until != 0 ? until : now(CLOCK_MONOTONIC)) - since : 0;
+    if (ending_progress == SET) {
+        strata_location_t where;
+        objects_locate(ending.where, &where);
+        process.state = ending.state;
+        process.code = (uint64_t)(int64_t)ending.code;
+        process.where_object = where.object;
+        process.where_offset = where.offset;
+        process.call = ending.function != NO_FUNCTION ? function_name(ending.function) : "";
+    }
+    return process;
+}
+
+static void write_chain(strata_record_t *record)
+{
+    record_section_begin(record, RECORD_SECTION_CHAIN, 1, 0);
+    for (size_t i = 0; i < chain.count; i++) {
+        const layer_t *layer = chain.layers[i];
+        strata_record_string(record,
+                             layer->module != NULL ? layer->module->name : layer->plan->name);
+        strata_record_string(record, chain.plan.stacks[layer->plan->stack].name);
+        strata_record_number(record, layer->module != NULL);
+    }
+    record_section_end(record);
+}
+
+void snapshot_write(strata_record_t *record, const void *alerted)
+{
+    record_process_t process = describe_process();
+    process.alerted = alerted != NULL;
+    objects_write(record);
+    record_process_write(record, &process);
+    write_chain(record);
+    for (size_t i = 0; i < chain.count; i++) {
+        const strata_module_t *module = chain.layers[i]->module;
+        if (module == NULL || module->save == NULL)
+            continue;
+        record_section_begin(record, module->name, module->record_version, i + 1);
+        module->save(record);
+        record_section_end(record);
+    }
+}
