@@ -7,6 +7,7 @@
 #define LIBRARY_QUERIES(X)                                                                         \
     X(Cart_shift)                                                                                  \
     X(Cartdim_get)                                                                                 \
+    X(Comm_call_errhandler)                                                                        \
     X(Comm_rank)                                                                                   \
     X(Comm_remote_size)                                                                            \
     X(Comm_size)                                                                                   \
@@ -15,6 +16,7 @@
     X(Error_class)                                                                                 \
     X(Graph_neighbors_count)                                                                       \
     X(Query_thread)                                                                                \
+    X(Request_free)                                                                                \
     X(Topo_test)                                                                                   \
     X(Type_size_x)
 

@@ -20,8 +20,9 @@ int route_matched_probe(const function_t *function, strata_argument_t *arguments
     int error = call_run(&call, function);
 
     const int *flag = ARGUMENT_OR(&call, FLAG, const int *, NULL);
+    const MPI_Message *message = message_of(&call);
     if (error != MPI_SUCCESS || (flag != NULL && !*flag) || call.public.status == NULL ||
-        *message_of(&call) == MPI_MESSAGE_NO_PROC || *message_of(&call) == MPI_MESSAGE_NULL)
+        message == NULL || *message == MPI_MESSAGE_NO_PROC || *message == MPI_MESSAGE_NULL)
         return error;
     record_t *record = registry_new();
     if (record != NULL) {
@@ -29,7 +30,7 @@ int route_matched_probe(const function_t *function, strata_argument_t *arguments
         envelope->comm = STRATA_ARGUMENT_AS(MPI_Comm, ARGUMENT(&call, COMM));
         envelope->receive.peer = call.public.status->MPI_SOURCE;
         envelope->receive.tag = call.public.status->MPI_TAG;
-        registry_add(record, message_handle(message_of(&call)));
+        registry_add(record, message_handle(message));
     }
     return error;
 }

@@ -60,7 +60,9 @@ static void finish_answered(batch_t *batch, const answer_t *answer)
     const int *flag = ARGUMENT_OR(call, FLAG, const int *, NULL);
     const int *index = ARGUMENT_OR(call, INDEX, const int *, NULL);
     const int *index_count = ARGUMENT_OR(call, INDEX_COUNT, const int *, NULL);
-    if (flag != NULL && !*flag)
+    /* MPICH 5 returns MPI_SUCCESS for a null pointer, if an error handler of the program's has run.
+     */
+    if ((HAS(call, FLAG) && (flag == NULL || !*flag)) || (HAS(call, INDEX) && index == NULL))
         return;
     if (index == NULL) {
         for (int i = 0; i < batch->count; i++)
@@ -95,9 +97,35 @@ static MPI_Status *provide_statuses(batch_t *batch)
     /* NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression): the two may differ */
     if (statuses != (several ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
         return statuses;
+    /* A library, or a tool below, sets this field only where there is an error. */
+    for (int i = 0; i < (several ? batch->count : 1); i++)
+        batch->statuses[i].MPI_ERROR = MPI_SUCCESS;
     ARGUMENT(call, STATUS) = (intptr_t)batch->statuses;
     return batch->statuses;
 }
+
+#ifdef OPEN_MPI
+/* Open MPI's MPI_Waitall reports a failed persistent request only if statuses are ignored. Where we
+ * have passed our own instead, we do what it would have done: run the first failed request's error
+ * handler, and free them all. The request keeps its communicator alive. */
+static void raise_hidden_errors(batch_t *batch, answer_t *answer)
+{
+    const strata_signature_t *function = batch->call.public.function;
+    if (answer->statuses != batch->statuses || function->traits != 0 ||
+        !HAS(&batch->call, REQUEST_COUNT))
+        return;
+    for (int i = 0; i < batch->count; i++) {
+        int error = answer->statuses[i].MPI_ERROR;
+        if (strata_likely(error == MPI_SUCCESS) || batch->records[i] == NULL ||
+            batch->requests[i] == MPI_REQUEST_NULL)
+            continue;
+        if (answer->error == MPI_SUCCESS)
+            library.Comm_call_errhandler(batch->records[i]->operation.description.comm, error);
+        answer->error = MPI_ERR_IN_STATUS;
+        library.Request_free((MPI_Request *)&batch->requests[i]);
+    }
+}
+#endif
 
 int route_wait(const function_t *function, strata_argument_t *arguments)
 {
@@ -105,6 +133,10 @@ int route_wait(const function_t *function, strata_argument_t *arguments)
     batch_open(&batch, function, arguments);
     answer_t answer = {.statuses = batch.count > 0 ? provide_statuses(&batch) : NULL};
     answer.error = call_run(&batch.call, function);
+#ifdef OPEN_MPI
+    if (answer.error == MPI_SUCCESS)
+        raise_hidden_errors(&batch, &answer);
+#endif
     if (batch.count > 0 && answer.error == MPI_SUCCESS)
         finish_answered(&batch, &answer);
     else if (batch.count > 0)
