@@ -138,15 +138,15 @@ static bool check_rival(const image_t *image, void *context)
     if (image_definition(image, rivalry->slot->name) == NULL)
         return true;
     const layer_t *owner = chain_owner_of(image);
-    if (owner == NULL) {
-        /* What libc or the MPI defines too, such as malloc or a Fortran common, is everyone's. */
-        if (owner_of(image) == STRATA_OWNER_APPLICATION)
-            return true;
+    /* What libc or the MPI defines too, such as malloc or a Fortran common, is everyone's. */
+    if (owner == NULL && owner_of(image) != STRATA_OWNER_APPLICATION) {
         rivalry->contested = false;
         return false;
     }
+    /* A tool that came with the program is visible to all, even before it has become a layer. */
     if (owner != rivalry->layer && image->position > 0 &&
-        (rivalry->unique || image_is_initial(image)))
+        (rivalry->unique || image_is_initial(image)) &&
+        (owner != NULL || members_has_wrappers(image)))
         rivalry->contested = true;
     return true;
 }

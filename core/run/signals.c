@@ -47,6 +47,9 @@ static int install(int number)
         sigfillset(&action.sa_mask);
         action.sa_flags = SA_ONSTACK;
     }
+    /* After a stack overflow, no handler can run on the thread's own stack. */
+    if (number == SIGSEGV)
+        action.sa_flags |= SA_ONSTACK;
     if (action.sa_handler != SIG_IGN) {
         action.sa_sigaction = on_signal;
         action.sa_flags = (int)((unsigned)action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;

@@ -1,0 +1,12 @@
+/* A tool that wraps one function, and only in Fortran. */
+#include <mpi.h>
+#include <stdio.h>
+
+void pmpi_barrier_(MPI_Fint *comm, MPI_Fint *error);
+
+void mpi_barrier_(MPI_Fint *comm, MPI_Fint *error)
+{
+    printf("a Fortran barrier\n");
+    fflush(stdout);
+    pmpi_barrier_(comm, error);
+}

@@ -1,0 +1,46 @@
+/* A tool that prints what it hears of initialisation, finalisation and MPI_Pcontrol. */
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#ifndef NAME
+#define NAME "listener"
+#endif
+
+static void print_state(const char *moment)
+{
+    int up, down;
+    PMPI_Initialized(&up);
+    PMPI_Finalized(&down);
+    printf("%s: %s, MPI is %s\n", NAME, moment, up && !down ? "up" : "down");
+}
+
+int MPI_Init(int *argc, char ***argv)
+{
+    int result = PMPI_Init(argc, argv);
+    print_state("after init");
+    return result;
+}
+
+int MPI_Finalize(void)
+{
+    print_state("before finalize");
+    return PMPI_Finalize();
+}
+
+int MPI_Pcontrol(const int level, ...)
+{
+    va_list arguments;
+    va_start(arguments, level);
+    printf("%s: level %d", NAME, level);
+    if (level == 7) {
+        printf(" %s", va_arg(arguments, const char *));
+        for (int i = 0; i < 10; i++) {
+            printf(" %d", va_arg(arguments, int));
+            printf(" %.1f", va_arg(arguments, double));
+        }
+    }
+    va_end(arguments);
+    printf("\n");
+    return PMPI_Pcontrol(level);
+}
