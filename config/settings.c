@@ -14,15 +14,13 @@ static const char *short_name(config_arena_t *arena, const config_layer_t *layer
 
 static bool answers_to(config_arena_t *arena, const config_layer_t *layer, const char *name)
 {
-    const char *const names[] = {layer->name,
-                                 layer->path,
-                                 basename(layer->path),
-                                 config_base_name(arena, layer->path),
-                                 short_name(arena, layer),
+    if (strchr(name, '/') != NULL)
+        return strcmp(name, layer->name) == 0 ||
+               strcmp(config_absolute(arena, NULL, name), layer->path) == 0;
+    const char *const names[] = {layer->name, basename(layer->path),
+                                 config_base_name(arena, layer->path), short_name(arena, layer),
                                  NULL};
-    return strchr(name, '/') == NULL
-               ? config_names_find(config_names_of(names), name) >= 0
-               : strcmp(name, layer->name) == 0 || strcmp(name, layer->path) == 0;
+    return config_names_find(config_names_of(names), name) >= 0;
 }
 
 static const config_layer_t *first_answering(const config_builder_t *builder, const char *name)

@@ -115,6 +115,15 @@ static void export_tls(const cli_t *cli, size_t size, config_names_t *needed)
     need(cli, needed, "GLIBC_TUNABLES");
 }
 
+/* AddressSanitizer stops a program in which any library is preloaded before its own. */
+static void export_sanitizer_option(const cli_t *cli, config_names_t *needed)
+{
+    const char *options = getenv("ASAN_OPTIONS");
+    if (options == NULL || strstr(options, "verify_asan_link_order") == NULL)
+        environment_append(cli, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    need(cli, needed, "ASAN_OPTIONS");
+}
+
 /* Every rank reads the file again, in another process and perhaps on another node. */
 static const char *shared_file(const cli_t *cli, const char *file)
 {
@@ -146,6 +155,7 @@ config_names_t environment_export(const cli_t *cli, const config_plan_t *plan)
     awkward_t awkward = awkward_inspect(cli->arena, plan);
     export_preload(cli, awkward.libc_tools, &needed);
     export_tls(cli, awkward.static_tls, &needed);
+    export_sanitizer_option(cli, &needed);
     export_search_path(cli);
     environment_set(cli, "STRATA_WITH", plan->with);
     environment_set(cli, "STRATA_SET", plan->set);

@@ -30,6 +30,25 @@ static void prepare_open_mpi_5(const forwarding_t *forwarding)
     environment_append(cli, HARVESTED, ",", config_join(cli->arena, forwarding->names, ","));
 }
 
+/* If a listed variable's value holds '=', Open MPI 4 exports that value as an assignment, and not
+ * the variable. So such a variable is also listed through one that holds its own assignment. */
+static config_names_t env_list_items(const forwarding_t *forwarding)
+{
+    const cli_t *cli = forwarding->cli;
+    config_names_t items = {0};
+    for (size_t i = 0; i < forwarding->names.count; i++) {
+        const char *name = forwarding->names.items[i];
+        const char *value = getenv(name);
+        config_names_add(cli->arena, &items, name);
+        if (value == NULL || strchr(value, '=') == NULL)
+            continue;
+        const char *holder = config_format(cli->arena, "OMPI_STRATA_ASSIGN_%s", name);
+        environment_set(cli, holder, config_format(cli->arena, "%s=%s", name, value));
+        config_names_add(cli->arena, &items, holder);
+    }
+    return items;
+}
+
 /* The internal list is what a tuning file's -x lines fill. It goes with -x, unlike the public one,
  * but not with the public one. */
 static void extend_env_list(forwarding_t *forwarding)
@@ -37,7 +56,8 @@ static void extend_env_list(forwarding_t *forwarding)
     const cli_t *cli = forwarding->cli;
     const char *separator = getenv(ENV_LIST "_delimiter");
     separator = separator != NULL ? separator : ";";
-    const char *list = config_join(cli->arena, forwarding->names, separator);
+    config_names_t items = env_list_items(forwarding);
+    const char *list = config_join(cli->arena, items, separator);
     const char **words = forwarding->command.items;
     for (size_t i = forwarding->first; i + 1 < forwarding->command.count; i++) {
         if (strcmp(words[i], "mca_base_env_list") == 0) {
@@ -48,8 +68,7 @@ static void extend_env_list(forwarding_t *forwarding)
     if (getenv(ENV_LIST) != NULL)
         environment_append(cli, ENV_LIST, separator, list);
     else
-        environment_append(cli, ENV_LIST "_internal", ";",
-                           config_join(cli->arena, forwarding->names, ";"));
+        environment_append(cli, ENV_LIST "_internal", ";", config_join(cli->arena, items, ";"));
 }
 
 /* Open MPI 4 refuses -x together with mca_base_env_list, and a script or a site's files may use
