@@ -1,6 +1,7 @@
 /* The command `strata report`, and the report's other entry points. */
 #include "tool/report/report.h"
 
+#include "tool/cli.h"
 #include "tool/report/base/heap.h"
 #include "tool/report/writers/json_report.h"
 #include "tool/report/writers/text_report.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum {
@@ -37,48 +39,33 @@ static const char help[] =
 
 typedef struct options {
     const char *directory;
-    const char **folders;
-    size_t folder_count;
+    config_names_t folders;
     bool json;
     bool all;
-    bool help;
 } options_t;
 
-static bool refuse(const char *problem, const char *word)
+/* Exits after --help and after a mistake. */
+static options_t parse(const cli_t *cli)
 {
-    fprintf(stderr, "strata: error: report: %s%s\nstrata: hint: see 'strata report --help'\n",
-            problem, word);
-    return false;
-}
-
-static bool parse(int argc, char **argv, options_t *options)
-{
-    bool only_operands = false;
-    for (int i = 1; i < argc; i++) {
-        const char *word = argv[i];
-        if (only_operands || word[0] != '-') {
-            if (options->directory != NULL)
-                return refuse("it takes one run directory, and got another: ", word);
-            options->directory = word;
-        } else if (strcmp(word, "--") == 0) {
-            only_operands = true;
-        } else if (strcmp(word, "--json") == 0) {
-            options->json = true;
-        } else if (strcmp(word, "--all") == 0) {
-            options->all = true;
-        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            options->help = true;
-        } else if (strncmp(word, "--symbols=", 10) == 0) {
-            HEAP_PUSH(options->folders, options->folder_count) = word + 10;
-        } else if (strcmp(word, "--symbols") != 0) {
-            return refuse("unknown option ", word);
-        } else if (++i < argc) {
-            HEAP_PUSH(options->folders, options->folder_count) = argv[i];
-        } else {
-            return refuse("a folder must follow ", word);
-        }
+    static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
+                                          {"all", no_argument, NULL, 'a'},
+                                          {"symbols", required_argument, NULL, 's'},
+                                          {0}};
+    options_t options = {0};
+    optind = 0;
+    for (int flag; (flag = cli_next_flag(cli, flags, false)) != CLI_DONE;) {
+        options.json |= flag == 'j';
+        options.all |= flag == 'a';
+        struct stat status;
+        if (flag == 's' && (stat(optarg, &status) != 0 || !S_ISDIR(status.st_mode)))
+            cli_fail_usage(cli, "--symbols: '%s' is not a folder", optarg);
+        if (flag == 's')
+            config_names_add(cli->arena, &options.folders, optarg);
     }
-    return options->help || options->directory != NULL || refuse("name a run directory", "");
+    options.directory = cli_operand(cli);
+    if (options.directory == NULL)
+        cli_fail_usage(cli, "name a run directory");
+    return options;
 }
 
 static void explain_no_report(const run_t *run)
@@ -120,17 +107,18 @@ static int write_report(const run_t *run, const options_t *options)
 
 int report_command(int argc, char **argv)
 {
-    options_t options = {0};
-    int status = parse(argc, argv, &options) ? EXIT_CLEAN : EXIT_NO_REPORT;
-    if (status == EXIT_CLEAN && options.help) {
-        fputs(help, stdout);
-    } else if (status == EXIT_CLEAN) {
-        run_t run = run_read(&(run_request_t){options.directory, LIVENESS_ANY, options.folders,
-                                              options.folder_count});
-        status = write_report(&run, &options);
-        run_free(&run);
-    }
-    free(options.folders);
+    static config_arena_t arena;
+    if (setjmp(arena.exhausted) != 0)
+        heap_exhausted();
+    options_t options = parse(
+        &(cli_t){.arena = &arena, .command = argv[0], .help = help, .argc = argc, .argv = argv});
+    run_t run = run_read(&(run_request_t){.directory = options.directory,
+                                          .signs = LIVENESS_ANY,
+                                          .symbol_folders = options.folders.items,
+                                          .symbol_folder_count = options.folders.count});
+    int status = write_report(&run, &options);
+    run_free(&run);
+    config_arena_clear(&arena);
     return status;
 }
 
@@ -166,7 +154,8 @@ void report_after_run(const char *directory, int wait_status)
 
 bool report_run_is_live(const char *directory)
 {
-    run_t run = run_read(&(run_request_t){.directory = directory, .signs = LIVENESS_ANY});
+    run_t run = run_read(
+        &(run_request_t){.directory = directory, .signs = LIVENESS_ANY, .without_symbols = true});
     bool live = false;
     for (size_t i = 0; i < run.jobs.count; i++)
         live |= run.jobs.items[i]->summary.ending.fates[FATE_RUNNING].processes > 0;

@@ -28,12 +28,6 @@ static int code_of(const last_word_t *word)
     return (int)(int32_t)(uint32_t)word->record.code;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
-
 static void describe_signal(const last_word_t *word, finding_t *finding, char **text, pool_t *pool)
 {
     const place_t *place = word->place;
@@ -42,7 +36,7 @@ static void describe_signal(const last_word_t *word, finding_t *finding, char **
     if (place != NULL && place->function != NULL)
         heap_append(text, " in %s()", place->function);
     if (place != NULL && !place->application)
-        heap_append(text, " in %s", base_name(place->file != NULL ? place->file : place->object));
+        heap_append(text, " in %s", basename(place->file != NULL ? place->file : place->object));
     if (finding->call != NULL)
         heap_append(text, ", during %s", finding->call);
     /* Bad arguments make a sound library fault too, so its code proves nothing. */

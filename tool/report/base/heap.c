@@ -5,12 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void heap_exhausted(void)
+{
+    fputs("strata: error: out of memory while making the report\n", stderr);
+    exit(2);
+}
+
 static void *checked(void *memory)
 {
-    if (memory == NULL) {
-        fputs("strata: error: out of memory while making the report\n", stderr);
-        exit(2);
-    }
+    if (memory == NULL)
+        heap_exhausted();
     return memory;
 }
 

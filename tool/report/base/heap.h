@@ -7,6 +7,8 @@
 
 #define HEAP_RESULT __attribute__((returns_nonnull, warn_unused_result))
 
+_Noreturn void heap_exhausted(void);
+
 HEAP_RESULT void *heap_zeroed(size_t size);
 HEAP_RESULT void *heap_resize(void *memory, size_t size);
 HEAP_RESULT STRATA_PRINTF(1, 2) char *heap_format(const char *format, ...);

@@ -81,7 +81,7 @@ cursor_t payload_sections(const payload_t *payload)
 
 const place_t *payload_place(const payload_t *payload, strata_location_t location, const char *call)
 {
-    if (location.object == 0 || location.object > payload->object_count)
+    if (payload->symbols == NULL || location.object == 0 || location.object > payload->object_count)
         return NULL;
     return symbols_place(payload->symbols, &payload->objects[location.object - 1], location.offset,
                          call);

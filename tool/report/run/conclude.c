@@ -94,5 +94,6 @@ void run_conclude(run_t *run)
     if (run->damaged_count > 0)
         add_damage(run, damage_explains ? &run->jobs.items[0]->missing : &(ranks_t){0});
     findings_sort(&run->findings);
-    run->notes = symbols_notes(run->symbols, &run->note_count);
+    if (run->symbols != NULL)
+        run->notes = symbols_notes(run->symbols, &run->note_count);
 }

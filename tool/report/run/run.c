@@ -18,7 +18,9 @@ run_t run_read(const run_request_t *request)
 {
     run_t run = {.pool = heap_zeroed(sizeof(pool_t))};
     run.directory = pool_text(run.pool, request->directory);
-    run.symbols = symbols_create(run.pool, request->symbol_folders, request->symbol_folder_count);
+    if (!request->without_symbols)
+        run.symbols =
+            symbols_create(run.pool, request->symbol_folders, request->symbol_folder_count);
 
     /* Hosts in their natural order mostly hold ascending ranks, which merge fastest. */
     struct dirent **entries;
@@ -46,7 +48,8 @@ void run_free(run_t *run)
     findings_free(&run->findings);
     jobs_free(&run->jobs);
     free(run->damaged);
-    symbols_free(run->symbols);
+    if (run->symbols != NULL)
+        symbols_free(run->symbols);
     pool_free(run->pool);
     free(run->pool);
 }

@@ -10,6 +10,7 @@ typedef struct run_request {
     liveness_signs_t signs;
     const char *const *symbol_folders;
     size_t symbol_folder_count;
+    bool without_symbols; /* opens no binary, and leaves every place unknown */
 } run_request_t;
 
 typedef struct damaged_file {
@@ -19,7 +20,7 @@ typedef struct damaged_file {
 
 typedef struct run {
     pool_t *pool;
-    symbols_t *symbols;
+    symbols_t *symbols; /* or NULL */
     const char *directory;
     int error; /* of listing it */
     size_t file_count;

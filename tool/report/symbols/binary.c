@@ -139,9 +139,8 @@ void binary_open(binary_t *binary, const object_t *object, const search_path_t *
     *binary = (binary_t){0};
     elf_version(EV_CURRENT);
     char *path = heap_copy(object->path, object->path_size);
-    const char *slash = strrchr(path, '/');
-    const char *name = slash != NULL ? slash + 1 : path;
-    char *folder = slash != NULL ? heap_copy(path, (size_t)(slash - path)) : heap_format(".");
+    const char *name = basename(path);
+    char *folder = name > path ? heap_copy(path, (size_t)(name - 1 - path)) : heap_format(".");
 
     binary->error = try_code(binary, object, path);
     for (size_t i = 0; i < search->count && binary->code.elf == NULL; i++) {

@@ -12,7 +12,8 @@ typedef struct known_binary {
     binary_t binary;
     const char *path;
     bool application;
-    bool lacked_line;
+    bool lacked_line; /* some address had no line */
+    bool lacked_unit; /* and no debug information at all */
 } known_binary_t;
 
 struct symbols {
@@ -64,11 +65,14 @@ static const place_t *look_up(symbols_t *symbols, known_binary_t *known, uint64_
     place_t place = {0};
     if (call[0] == '\0' || !tail_call_place(&known->binary, offset, call, symbols->pool, &place))
         place = source_place(&known->binary, offset, symbols->pool);
-    place.application = place.application && known->application;
+    /* Of code that is not the user's, the library's name says more than a line. */
+    if (!known->application)
+        place = (place_t){.function = place.function};
     if (place.file == NULL) {
         place.object = known->path;
         place.offset = offset;
-        known->lacked_line |= !source_covers(&known->binary, offset);
+        known->lacked_line = true;
+        known->lacked_unit |= !source_covers(&known->binary, offset);
     }
     place_t *unique = map_get(&symbols->places, &place, sizeof(place), sizeof(place), NULL);
     *unique = place;
@@ -91,6 +95,11 @@ const place_t *symbols_place(symbols_t *symbols, object_t *object, uint64_t offs
 static const char *note_on(const known_binary_t *known, pool_t *pool)
 {
     const binary_t *binary = &known->binary;
+    if (!known->lacked_unit)
+        return pool_format(pool,
+                           "some calls in %s have no sure line, as the compiler merged code or the "
+                           "linker discarded some",
+                           known->path);
     if (binary->dwarf != NULL)
         return pool_format(pool, "parts of %s have no debug information: compile them with -g",
                            known->path);

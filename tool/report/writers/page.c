@@ -143,12 +143,6 @@ const char *page_percent(const page_t *page, double part, double whole)
     return whole > 0 ? pool_format(page->pool, "%.1f%%", 100 * part / whole) : "-";
 }
 
-const char *page_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
-
 /* Leaves out leading folders, but never a part of the file's name. */
 static const char *narrow_path(const page_t *page, const char *path)
 {
@@ -160,12 +154,23 @@ static const char *narrow_path(const page_t *page, const char *path)
 
 static const char *narrow_function(const page_t *page, const char *name)
 {
-    if (strlen(name) <= NARROW_FUNCTION)
-        return name;
-    const char *rest = name + strlen(name) - (NARROW_FUNCTION - 3);
-    while (!starts_character(*rest))
-        rest++;
-    return pool_format(page->pool, "...%s", rest);
+    /* Template arguments go first, and then outer scopes. */
+    char *text = heap_format("%s", name);
+    if (strlen(name) > NARROW_FUNCTION && strstr(name, "operator") == NULL) {
+        size_t used = 0;
+        for (int depth = 0; *name != '\0'; depth += *name++ == '<') {
+            depth -= *name == '>';
+            if (depth <= 0)
+                text[used++] = *name;
+        }
+        text[used] = '\0';
+    }
+    const char *rest = text;
+    while (strlen(rest) > NARROW_FUNCTION && strstr(rest, "::") != NULL)
+        rest = strstr(rest, "::") + 2;
+    const char *narrow = pool_text(page->pool, rest);
+    free(text);
+    return narrow;
 }
 
 const char *page_place(const page_t *page, const place_t *place, bool narrow)
@@ -176,7 +181,7 @@ const char *page_place(const page_t *page, const place_t *place, bool narrow)
         place->file != NULL
             ? heap_format("%s:%" PRIu32, narrow ? narrow_path(page, place->file) : place->file,
                           place->line)
-            : heap_format("%s+0x%" PRIx64, page_base_name(place->object), place->offset);
+            : heap_format("%s+0x%" PRIx64, basename(place->object), place->offset);
     if (place->function != NULL)
         heap_append(&text, " in %s",
                     narrow ? narrow_function(page, place->function) : place->function);

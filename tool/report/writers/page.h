@@ -53,6 +53,4 @@ const char *page_percent(const page_t *page, double part, double whole);
 /* "src/solver.c:41 in refine". `narrow` shortens long paths and names, for a table. */
 const char *page_place(const page_t *page, const place_t *place, bool narrow);
 
-const char *page_base_name(const char *path);
-
 #endif

@@ -110,7 +110,7 @@ static void write_table(const page_t *page, const profile_layer_t *layer, const 
                                     page_count(page, tallies->count)));
     add_all(&cells, (const char *[]){"Count", "Bytes", "Time", "Share", NULL});
     if (spread)
-        add_all(&cells, (const char *[]){"Rank min", "mean", "max", "on", NULL});
+        add_all(&cells, (const char *[]){"Min/rank", "Mean", "Max", "Max on", NULL});
     if (sites)
         add(&cells, "Where");
 

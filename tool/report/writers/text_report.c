@@ -50,7 +50,7 @@ static const char *program_names(page_t *page, const world_t *world)
     size_t count = world->programs.count, shown = page_limit(page, count, 3, 3);
     char *text = heap_format("%s", count == 0 ? "a program" : "");
     for (size_t i = 0; i < shown; i++) {
-        heap_append(&text, "%s%s", i > 0 ? ", " : "", page_base_name(programs[i]->path));
+        heap_append(&text, "%s%s", i > 0 ? ", " : "", basename(programs[i]->path));
         if (count > 1)
             heap_append(&text, " (%s)", ranks_phrase(&programs[i]->ranks, page->pool));
     }
@@ -85,7 +85,7 @@ static void write_chain(const page_t *page, const world_t *world)
         return;
     char *text = heap_format("Tools:");
     for (size_t i = 0; i < world->chain_length; i++)
-        heap_append(&text, "%s %s", i > 0 ? "," : "", page_base_name(world->chain[i].name));
+        heap_append(&text, "%s %s", i > 0 ? "," : "", basename(world->chain[i].name));
     page_paragraph(page, 0, pool_take(page->pool, text));
 }
 
