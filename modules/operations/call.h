@@ -4,6 +4,8 @@
 
 #include <strata/operations.h>
 
+#pragma GCC visibility push(hidden)
+
 typedef struct function function_t;
 
 /* What a wrapper hands its arguments to: the least work that the function and its observers need.
@@ -22,6 +24,7 @@ struct function {
     strata_link_t *links;  /* from the program down, and then an empty one */
     follower_t *followers; /* from the program down */
     size_t follower_count;
+    unsigned events; /* that any of them wants */
 };
 
 /* Generated. It ends with NULL. */
@@ -53,11 +56,14 @@ struct record *message_claim(call_t *call);
 void message_settle(const call_t *call, struct record *message);
 
 /* describe.c */
+extern const strata_buffer_t no_buffer;
 void call_describe_into(call_t *call, strata_description_t *description);
 const strata_description_t *call_describe(strata_call_t *call);
 
 /* resolve.c */
 const strata_description_t *call_resolve(strata_call_t *call);
+
+#pragma GCC visibility pop
 
 #define HAS(call, role) ((call)->public.function->places[STRATA_ROLE_##role] != 0)
 

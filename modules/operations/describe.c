@@ -4,6 +4,9 @@
 
 #define SIDE(role) (STRATA_ROLE_SEND_##role)
 
+const strata_buffer_t no_buffer = {
+    .peer = MPI_PROC_NULL, .type = MPI_DATATYPE_NULL, .type_size = -1};
+
 static strata_integers_t integers_at(const strata_call_t *call, int place)
 {
     if (place == 0)
@@ -20,32 +23,56 @@ static strata_argument_t value_at(const strata_call_t *call, int place, strata_a
     return place != 0 ? call->arguments[place - 1] : fallback;
 }
 
-/* `places` starts at the side's first role. */
-static void describe_side(const call_t *whole, const uint8_t *places, int target,
-                          strata_buffer_t *buffer)
+static void describe_arrays(const strata_call_t *call, const uint8_t *places,
+                            strata_buffer_t *buffer)
 {
-    const strata_call_t *call = &whole->public;
-    buffer->in_place = false;
-    buffer->peer = (int)value_at(call, places[SIDE(PEER)], target);
-    buffer->tag = (int)value_at(call, places[SIDE(TAG)], 0);
-    buffer->address = STRATA_ARGUMENT_AS(void *, value_at(call, places[SIDE(BUFFER)], 0));
-    buffer->start = 0;
-    /* The atomic operations have no count: they are on one element. */
-    buffer->count = value_at(call, places[SIDE(COUNT)], places[SIDE(BUFFER)] && HAS(whole, TARGET));
-    buffer->type = STRATA_ARGUMENT_AS(
-        MPI_Datatype, value_at(call, places[SIDE(TYPE)], (intptr_t)MPI_DATATYPE_NULL));
     buffer->counts = integers_at(call, places[SIDE(COUNTS)]);
     buffer->displacements = integers_at(call, places[SIDE(DISPLACEMENTS)]);
     buffer->types =
         STRATA_ARGUMENT_AS(const MPI_Datatype *, value_at(call, places[SIDE(TYPES)], 0));
-    buffer->bytes = 0;
+}
+
+/* `places` starts at the side's first role. */
+static inline __attribute__((always_inline)) void
+describe_side(const call_t *whole, const uint8_t *places, int target, strata_buffer_t *buffer)
+{
+    const strata_call_t *call = &whole->public;
+    *buffer = no_buffer;
+    buffer->peer = target;
+    if (places[SIDE(PEER)] != 0) {
+        buffer->peer = (int)call->arguments[places[SIDE(PEER)] - 1];
+        buffer->tag = (int)call->arguments[places[SIDE(TAG)] - 1];
+    }
+    if (places[SIDE(BUFFER)] == 0)
+        return;
+
+    buffer->address = STRATA_ARGUMENT_AS(void *, call->arguments[places[SIDE(BUFFER)] - 1]);
+    /* The atomic operations have no count: they are on one element. */
+    buffer->count = value_at(call, places[SIDE(COUNT)], HAS(whole, TARGET));
+    if (places[SIDE(TYPE)] != 0)
+        buffer->type = STRATA_ARGUMENT_AS(MPI_Datatype, call->arguments[places[SIDE(TYPE)] - 1]);
+    if (places[SIDE(COUNTS)] != 0)
+        describe_arrays(call, places, buffer);
 
     /* Another thread may free the datatype before this call returns, and then it is too late. */
-    bool racing = __atomic_load_n(&library.threads, __ATOMIC_RELAXED);
-    buffer->type_size = racing ? library.handles->type_size(buffer->type) : -1;
+    if (__atomic_load_n(&library.threads, __ATOMIC_RELAXED))
+        buffer->type_size = library.handles->type_size(buffer->type);
 
-    buffer->used = places[SIDE(BUFFER)] != 0 && (buffer->peer != MPI_PROC_NULL || HAS(whole, FILE));
-    buffer->blocks = buffer->used ? ARGUMENT_OR(whole, PARTITIONS, int, 1) : 0;
+    if (buffer->peer != MPI_PROC_NULL || HAS(whole, FILE)) {
+        buffer->used = true;
+        buffer->blocks = ARGUMENT_OR(whole, PARTITIONS, int, 1);
+    }
+}
+
+static void describe_window_or_file(const call_t *call, strata_description_t *description)
+{
+    description->window = ARGUMENT_OR(call, WINDOW, MPI_Win, MPI_WIN_NULL);
+    description->file = ARGUMENT_OR(call, FILE, MPI_File, MPI_FILE_NULL);
+    description->target = ARGUMENT_OR(call, TARGET, int, MPI_PROC_NULL);
+    description->target_type = ARGUMENT_OR(call, TARGET_TYPE, MPI_Datatype, MPI_DATATYPE_NULL);
+    description->target_count =
+        HAS(call, TARGET_COUNT) ? ARGUMENT(call, TARGET_COUNT) : HAS(call, TARGET_TYPE);
+    description->offset = HAS(call, OFFSET) ? ARGUMENT(call, OFFSET) : -1;
 }
 
 void call_describe_into(call_t *call, strata_description_t *description)
@@ -53,16 +80,17 @@ void call_describe_into(call_t *call, strata_description_t *description)
     const strata_signature_t *function = call->public.function;
     description->resolved = false;
     description->inter = false;
-    description->comm = ARGUMENT_OR(call, COMM, MPI_Comm, MPI_COMM_NULL);
-    description->window = ARGUMENT_OR(call, WINDOW, MPI_Win, MPI_WIN_NULL);
-    description->file = ARGUMENT_OR(call, FILE, MPI_File, MPI_FILE_NULL);
     description->op = ARGUMENT_OR(call, OP, MPI_Op, MPI_OP_NULL);
     description->root = ARGUMENT_OR(call, ROOT, int, MPI_PROC_NULL);
-    description->target = ARGUMENT_OR(call, TARGET, int, MPI_PROC_NULL);
-    description->target_type = ARGUMENT_OR(call, TARGET_TYPE, MPI_Datatype, MPI_DATATYPE_NULL);
-    description->target_count =
-        HAS(call, TARGET_COUNT) ? ARGUMENT(call, TARGET_COUNT) : HAS(call, TARGET_TYPE);
-    description->offset = HAS(call, OFFSET) ? ARGUMENT(call, OFFSET) : -1;
+    description->comm = ARGUMENT_OR(call, COMM, MPI_Comm, MPI_COMM_NULL);
+    description->window = MPI_WIN_NULL;
+    description->file = MPI_FILE_NULL;
+    description->target = MPI_PROC_NULL;
+    description->target_type = MPI_DATATYPE_NULL;
+    description->target_count = 0;
+    description->offset = -1;
+    if (HAS(call, WINDOW) || HAS(call, FILE))
+        describe_window_or_file(call, description);
     describe_side(call, &function->places[STRATA_ROLE_SEND_BUFFER], description->target,
                   &description->send);
     describe_side(call, &function->places[STRATA_ROLE_RECEIVE_BUFFER], description->target,

@@ -3,9 +3,12 @@
 
 #include <string.h>
 
-static void notify(strata_event_t event, record_t *record, call_t *call)
+static inline __attribute__((always_inline)) void notify(strata_event_t event, record_t *record,
+                                                         call_t *call)
 {
     const function_t *function = (const function_t *)record->operation.function;
+    if (!(function->events & event))
+        return;
     size_t count = function->follower_count;
     bool downwards = event <= STRATA_EVENT_STARTING;
     for (size_t i = 0; i < count; i++) {

@@ -32,7 +32,7 @@ typedef struct library {
 } library_t;
 #pragma GCC diagnostic pop
 
-extern library_t library;
+extern library_t library __attribute__((visibility("hidden")));
 
 strata_status_t library_open(strata_instance_t *self);
 

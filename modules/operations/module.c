@@ -41,6 +41,7 @@ static bool add_follower(function_t *function, follower_t follower)
     followers[count] = follower;
     function->followers = followers;
     function->follower_count++;
+    function->events |= follower.events;
     followed = true;
     return true;
 }

@@ -47,6 +47,7 @@ static bucket_t *bucket_of(intptr_t value, const void *variable)
 static void link_record(record_t *record)
 {
     const handle_t *handle = &record->handle;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot see that the mask bounds it */
     ring_insert(bucket_of(handle->value, NULL)->by_value.previous, &record->by_value);
     ring_insert(&bucket_of(handle->value, handle->variable)->by_variable, &record->by_variable);
 }
@@ -61,7 +62,7 @@ static void unlink_record(record_t *record)
 static void grow_index(void)
 {
     bucket_t *old = buckets;
-    size_t old_count = bucket_count, count = old == NULL ? FIRST_BUCKETS : 4 * old_count;
+    size_t old_count = bucket_count, count = old_count == 0 ? FIRST_BUCKETS : 4 * old_count;
     bucket_t *fresh = malloc(count * sizeof(*fresh));
     if (fresh == NULL)
         return;

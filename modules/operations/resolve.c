@@ -13,8 +13,7 @@ static void use(strata_buffer_t *buffer, int blocks)
 static void clear_unless_used(strata_buffer_t *buffer)
 {
     if (!buffer->used)
-        *buffer =
-            (strata_buffer_t){.peer = MPI_PROC_NULL, .type = MPI_DATATYPE_NULL, .type_size = -1};
+        *buffer = no_buffer;
 }
 
 /* MPI_IN_PLACE in a gather or a scatter: `part` is this rank's block of `whole`. */
@@ -136,7 +135,7 @@ static bool has_any_neighbor(MPI_Comm grid, int blocks)
     return false;
 }
 
-static MPI_Count element_size(strata_buffer_t *buffer, int block)
+static inline MPI_Count element_size(strata_buffer_t *buffer, int block)
 {
     if (buffer->types != NULL)
         return library_type_size(buffer->types[block]);
@@ -145,13 +144,18 @@ static MPI_Count element_size(strata_buffer_t *buffer, int block)
     return buffer->type_size;
 }
 
-/* A library need not check the datatype of an empty block, so it is not asked for its size. `grid`
- * is MPI_COMM_NULL unless the blocks are for the neighbours in one. */
+/* A library need not check the datatype of an empty block, so it is not asked for its size. */
+static inline void measure_equal_blocks(strata_buffer_t *buffer)
+{
+    if (buffer->blocks > 0 && buffer->count > 0)
+        buffer->bytes = buffer->blocks * buffer->count * element_size(buffer, 0);
+}
+
+/* `grid` is MPI_COMM_NULL unless the blocks are for the neighbours in one. */
 static void measure(strata_buffer_t *buffer, MPI_Comm grid)
 {
     if (buffer->counts.items == NULL && grid == MPI_COMM_NULL) {
-        if (buffer->blocks > 0 && buffer->count > 0)
-            buffer->bytes = buffer->blocks * buffer->count * element_size(buffer, 0);
+        measure_equal_blocks(buffer);
         return;
     }
     for (int block = 0; block < buffer->blocks; block++) {
@@ -161,8 +165,8 @@ static void measure(strata_buffer_t *buffer, MPI_Comm grid)
     }
 }
 
-static void resolve_collective(const strata_signature_t *function,
-                               strata_description_t *description)
+static __attribute__((noinline)) void resolve_collective(const strata_signature_t *function,
+                                                         strata_description_t *description)
 {
     MPI_Comm grid = MPI_COMM_NULL;
     if (!(function->traits & STRATA_TRAIT_NEIGHBOR))
@@ -176,20 +180,24 @@ static void resolve_collective(const strata_signature_t *function,
     clear_unless_used(&description->send);
     clear_unless_used(&description->receive);
     measure(&description->send, one_for_all ? MPI_COMM_NULL : grid);
+    if (description->receive.type == description->send.type && description->send.type_size >= 0)
+        description->receive.type_size = description->send.type_size;
     measure(&description->receive, grid);
 }
 
 const strata_description_t *call_resolve(strata_call_t *public)
 {
-    call_describe(public);
-    strata_description_t *description = ((call_t *)public)->description;
+    call_t *call = (call_t *)public;
+    if (call->description == NULL)
+        call_describe_into(call, &call->room);
+    strata_description_t *description = call->description;
     if (description->resolved)
         return description;
 
     strata_kind_t kind = public->function->kind;
     if (kind < STRATA_KIND_BCAST || kind > STRATA_KIND_EXSCAN) {
-        measure(&description->send, MPI_COMM_NULL);
-        measure(&description->receive, MPI_COMM_NULL);
+        measure_equal_blocks(&description->send);
+        measure_equal_blocks(&description->receive);
     } else if (description->comm != MPI_COMM_NULL) {
         resolve_collective(public->function, description);
     }

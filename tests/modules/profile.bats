@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets output and stderr
+# shellcheck disable=SC2016,SC2154 # jq has variables too; bats sets output and stderr
 
 load ../lib/common
 load lib
