@@ -47,8 +47,9 @@ static bool load_pattern(config_builder_t *builder, const config_layer_t *user, 
     }
     config_fail(builder->error, user->origin, "%s needs the module '%s', which cannot be found",
                 user->module->name, name);
-    return config_hint(builder->error, "put %s.so beside %s, or its folder in PNMPI_LIB_PATH", name,
-                       user->path);
+    config_hint(builder->error, "put %s.so beside %s, or its folder in PNMPI_LIB_PATH", name,
+                user->path);
+    return false;
 }
 
 /* `path` names the modules whose needs led to `user`. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The command line, and the subcommands that launch nothing.
 # bats file_tags=once
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load lib

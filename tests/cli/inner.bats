@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mpirun strata run -- ...
 # shellcheck disable=SC2016 # inner shells expand these
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load lib

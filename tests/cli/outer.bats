@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # strata run -- mpirun ...
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load lib

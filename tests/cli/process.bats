@@ -2,6 +2,7 @@
 # How `strata run` treats any command: its environment, its signals and its exit status.
 # bats file_tags=once
 # shellcheck disable=SC2016 # inner shells expand these
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load lib

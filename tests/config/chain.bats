@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Which chain a configuration or a --with list gives.
 # bats file_tags=once
+# shellcheck disable=SC1112,SC2088 # curly quotes and a tilde are what the files must hold
 
 load ../lib/common
 load lib

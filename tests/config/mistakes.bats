@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Each mistake in a configuration gets one message, with its place, its cause and a suggestion.
 # bats file_tags=once
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load lib
