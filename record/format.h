@@ -13,8 +13,7 @@ enum {
     RECORD_FORMAT = 1,
     RECORD_HEADER_SIZE = 48,
     RECORD_PAYLOAD_LIMIT = 64 << 20, /* of a payload, stored or not, and of a frame's body */
-    RECORD_SAVE_SECONDS = 2,         /* between the snapshots of a process that has news */
-    RECORD_IDLE_SECONDS = 10,        /* and of one that has none */
+    RECORD_SAVE_SECONDS = 2,         /* between the snapshots of a running process */
 };
 
 /* Offsets in a frame's header. Its integers are little-endian. */

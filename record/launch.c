@@ -97,7 +97,7 @@ uint64_t launch_start_ticks(pid_t pid)
 
 uint64_t launch_node(void)
 {
-    char text[HOST_NAME_MAX + 1];
+    char text[HOST_NAME_MAX + 1] = "";
     struct stat space;
     read_start("/proc/sys/kernel/random/boot_id", text, sizeof(text));
     uint64_t node = hash_text(HASH_SEED, text);

@@ -4,6 +4,7 @@
 #include "core/chain/chain.h"
 #include "core/chain/ends.h"
 #include "core/chain/routes.h"
+#include "core/chain/stack.h"
 #include "core/loader/rebind.h"
 
 #include <stdlib.h>
@@ -90,6 +91,7 @@ static void switch_words(bool quiet)
         }
         rebind_lock(image);
     }
+    stack_routes_switch(quiet);
     bypassing = quiet;
 }
 

@@ -3,12 +3,31 @@
 
 #include "core/chain/ends.h"
 #include "core/chain/fortran.h"
+#include "core/chain/message.h"
 #include "core/chain/pcontrol.h"
 #include "core/entry/stubs.h"
 
+#include <stdlib.h>
 #include <strata/chain.h>
 
 chain_t chain;
+
+layer_t *chain_add(const config_layer_t *plan, layer_source_t source)
+{
+    layer_t *layer = message_need_memory(calloc(1, sizeof(*layer)));
+    layer->plan = plan;
+    layer->source = source;
+    layer->position = chain.count;
+    chain.layers =
+        message_need_memory(realloc(chain.layers, (chain.count + 1) * sizeof(layer_t *)));
+    chain.layers[chain.count++] = layer;
+    return layer;
+}
+
+size_t chain_first(size_t stack)
+{
+    return stack == 0 ? 0 : chain.unconfigured + chain.plan.stacks[stack].first;
+}
 
 strata_function_t chain_from(size_t stack, size_t position, int function, bool quiet)
 {
@@ -24,8 +43,7 @@ strata_function_t chain_from(size_t stack, size_t position, int function, bool q
 
 strata_function_t chain_top(size_t stack, int function)
 {
-    size_t first = stack == 0 ? 0 : chain.unconfigured + chain.plan.stacks[stack].first;
-    return chain_from(stack, first, function, false);
+    return chain_from(stack, chain_first(stack), function, false);
 }
 
 strata_function_t chain_next(const layer_t *layer, int function, bool quiet)

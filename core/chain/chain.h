@@ -5,6 +5,7 @@
 #include "config/plan.h"
 #include "core/entry/function.h"
 #include "core/loader/image.h"
+#include "patcher/pnmpi_use.h"
 
 typedef enum layer_source {
     LAYER_CONFIGURED,
@@ -19,6 +20,8 @@ struct strata_instance {
     const strata_module_t *module; /* NULL for a plain tool */
     image_t *members;              /* its file, then the libraries that make MPI calls for it */
     size_t member_count;
+    pnmpi_use_t pnmpi;
+    const image_t *adapter;           /* the member that gives it PnMPI's interface, or NULL */
     strata_function_t own[FUNCTIONS]; /* its wrappers */
 };
 
@@ -28,10 +31,17 @@ typedef struct chain {
     config_plan_t plan;
     layer_t **layers; /* stack by stack, each from the program down */
     size_t count;
-    size_t unconfigured; /* how many of the first are not in the plan */
+    size_t unconfigured;              /* how many of the first are not in the plan */
+    const strata_module_t *extension; /* a module with no layer, which serves PnMPI's modules */
 } chain_t;
 
 extern chain_t chain;
+
+/* Appends a layer that has no code yet. */
+layer_t *chain_add(const config_layer_t *plan, layer_source_t source);
+
+/* The position of a stack's top layer. */
+size_t chain_first(size_t stack);
 
 /* The first wrapper of `function` at or below `position` in the stack; else the end of the chain.
  * With `quiet`, layers that may be bypassed are. NULL if the library lacks the function. */

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <strata/chain.h>
+#include <strata/stack.h>
 
 enum {
     MPI_OK = 0
@@ -25,6 +26,8 @@ typedef struct passage {
     int function;
     bool *visited; /* by stack */
     bool arrived;  /* at the library */
+    bool diverted; /* into a stack by a module, and not yet at its end */
+    bool owed;     /* to the library, though a module has been told that it is done */
     int result;
     struct passage *outer;
 } passage_t;
@@ -67,14 +70,15 @@ static passage_t *passage_of(int function)
     return NULL;
 }
 
-static bool ends_may_enter(size_t stack, int function)
+bool strata_stack_claim(size_t stack, int function)
 {
-    passage_t *current = passage_of(function);
+    passage_t *current = is_passage(function) ? passage_of(function) : NULL;
     if (current == NULL)
         return true;
-    bool visited = current->visited[stack];
-    current->visited[stack] = true;
-    return !visited;
+    if (current->visited[stack])
+        return false;
+    current->visited[stack] = current->diverted = true;
+    return true;
 }
 
 static int call_library(int function, word_t a, word_t b, word_t c, word_t d)
@@ -107,9 +111,18 @@ static int arrive(int function, word_t a, word_t b, word_t c, word_t d)
         return function == FUNCTION_MPI_Finalize && world_finalized
                    ? MPI_OK
                    : call_library(function, a, b, c, d);
-    for (size_t stack = 1; stack < chain.plan.stack_count; stack++)
-        if (ends_may_enter(stack, function))
+    /* The module that sent this into a stack has yet to send it down its own. */
+    if (current->diverted && (function == FUNCTION_MPI_Finalize || function == session_finalize)) {
+        current->diverted = false;
+        current->owed = true;
+        return MPI_OK;
+    }
+    for (size_t stack = 1; stack < chain.plan.stack_count; stack++) {
+        if (!current->visited[stack]) {
+            current->visited[stack] = true;
             return ((call_t)chain_top(stack, function))(a, b, c, d, 0);
+        }
+    }
 
     if (!current->arrived) {
         current->arrived = true;
@@ -204,7 +217,10 @@ static void pass(frame_t *frame, int function)
     passage = &current;
     if (last)
         bypass_begin();
+    word_t first = frame_argument(frame, 0);
     frame_call(frame, chain_top(0, function));
+    if (current.owed && !current.arrived)
+        frame->integers[0] = (word_t)arrive(function, first, 0, 0, 0);
     if (last)
         bypass_end();
     passage = current.outer;

@@ -1,6 +1,7 @@
 /* Decides what each name that a layer imports means for it. */
 #include "core/chain/imports.h"
 
+#include "core/chain/adapter.h"
 #include "core/chain/library.h"
 #include "core/loader/owner.h"
 #include "core/loader/rebind.h"
@@ -28,7 +29,7 @@ void imports_read_wrappers(layer_t *layer)
             void *wrapper = image_address_of(&layer->members[m], function_name(function));
             if (wrapper != NULL &&
                 (function < C_FUNCTIONS || is_fortran_layer(layer, &layer->members[m], function)))
-                layer->own[function] = (strata_function_t)wrapper;
+                layer->own[function] = adapter_wrapper(layer, function, (strata_function_t)wrapper);
         }
     }
 }
@@ -40,8 +41,9 @@ static bool resolve(const layer_t *layer, const char *name, strata_function_t *t
 {
     bool shifted;
     *function = function_find(name, &shifted);
-    if (*function == NO_FUNCTION)
-        return false;
+    *target = adapter_import(layer, name);
+    if (*target != NULL || *function == NO_FUNCTION)
+        return *target != NULL;
     if (*function >= C_FUNCTIONS) {
         if (!shifted || layer->own[*function] == NULL)
             return false;
@@ -133,6 +135,10 @@ strata_function_t imports_dlsym(frame_t *frame, const layer_t *loading)
 
     /* Anything else goes to the real one by a jump, which leaves it the tool's return address to
      * find RTLD_NEXT by. */
+    if (layer != NULL && adapter_import(layer, name) != NULL && function == NO_FUNCTION) {
+        frame->integers[0] = (uintptr_t)adapter_import(layer, name);
+        return NULL;
+    }
     if (layer == NULL || function == NO_FUNCTION)
         return (strata_function_t)dlsym;
     if (!shifted &&

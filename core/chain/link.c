@@ -11,9 +11,9 @@
 #include "core/chain/routes.h"
 #include "core/chain/survey.h"
 #include "core/loader/owner.h"
+#include "core/loader/prefix.h"
 #include "core/run/journal.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,26 +32,11 @@ void link_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* This library lies in PREFIX/lib. */
-static void find_prefix(char prefix[PATH_MAX])
+static bool find_extension(const image_t *image, void *context)
 {
-    image_t self;
-    if (!image_of_address(&__ehdr_start, &self) || realpath(self.path, prefix) == NULL)
-        prefix[0] = '\0';
-    for (int level = 0; level < 2 && strrchr(prefix, '/') != NULL; level++)
-        *strrchr(prefix, '/') = '\0';
-}
-
-static layer_t *add_layer(const config_layer_t *plan, layer_source_t source)
-{
-    layer_t *layer = message_need_memory(calloc(1, sizeof(*layer)));
-    layer->plan = plan;
-    layer->source = source;
-    layer->position = chain.count;
-    chain.layers =
-        message_need_memory(realloc(chain.layers, (chain.count + 1) * sizeof(layer_t *)));
-    chain.layers[chain.count++] = layer;
-    return layer;
+    (void)context;
+    chain.extension = image_address_of(image, "strata_extension_descriptor");
+    return chain.extension == NULL;
 }
 
 static bool is_configured(const image_t *image)
@@ -75,8 +60,8 @@ static bool add_if_tool(const image_t *image, void *context)
         return false;
     if (owner_is_strata(image))
         *source = LAYER_LINKED;
-    if (owner_of(image) != STRATA_OWNER_APPLICATION || !members_has_wrappers(image) ||
-        (*source == LAYER_LINKED && is_configured(image)))
+    if (owner_is_strata(image) || owner_of(image) != STRATA_OWNER_APPLICATION ||
+        !members_has_wrappers(image) || (*source == LAYER_LINKED && is_configured(image)))
         return true;
 
     config_layer_t *plan = message_need_memory(malloc(sizeof(*plan)));
@@ -87,7 +72,7 @@ static bool add_if_tool(const image_t *image, void *context)
                              .entry = -1,
                              .pcontrol = true,
                              .bypass = true};
-    layer_t *layer = add_layer(plan, *source);
+    layer_t *layer = chain_add(plan, *source);
     members_take_loaded(layer, image);
     imports_read_wrappers(layer);
     return true;
@@ -95,18 +80,17 @@ static bool add_if_tool(const image_t *image, void *context)
 
 static void build(void)
 {
-    char prefix[PATH_MAX];
     config_error_t error;
-    find_prefix(prefix);
-    config_request_t request = config_request_from_environment(prefix, library_family());
+    config_request_t request = config_request_from_environment(prefix_find(), library_family());
     if (!config_plan_build(&request, &chain.plan, &error))
         message_fatal(&error);
 
     image_visit(add_if_tool, &(layer_source_t){LAYER_AHEAD});
     chain.unconfigured = chain.count;
     for (size_t i = 0; i < chain.plan.layer_count; i++)
-        add_layer(&chain.plan.layers[i], LAYER_CONFIGURED);
-    bool active = chain.count > 0 || journal_is_requested();
+        chain_add(&chain.plan.layers[i], LAYER_CONFIGURED);
+    image_visit(find_extension, NULL);
+    bool active = chain.count > 0 || chain.extension != NULL || journal_is_requested();
     image_keep(library_image(), active);
     ends_prepare(active);
 
@@ -114,6 +98,7 @@ static void build(void)
         load_layer(chain.layers[i]);
     for (size_t i = 0; i < chain.unconfigured; i++)
         imports_bind(chain.layers[i], false);
+    image_visit(find_extension, NULL);
     routes_prepare();
     if (active)
         survey_new_images();

@@ -1,6 +1,7 @@
 /* Chooses between a tool's own file and a copy, and binds it before its constructors run. */
 #include "core/chain/load.h"
 
+#include "core/chain/adapter.h"
 #include "core/chain/imports.h"
 #include "core/chain/library.h"
 #include "core/chain/members.h"
@@ -8,9 +9,11 @@
 #include "core/loader/copy.h"
 #include "core/loader/early.h"
 #include "core/loader/owner.h"
+#include "core/loader/prefix.h"
 #include "patcher/mpi_family.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -23,6 +26,7 @@ static struct {
     const char *paths[GROUP_MAX];
     const void *originals[GROUP_MAX];
     size_t count;
+    const char *adapter; /* one of the paths, or NULL */
     size_t images_before;
 } group;
 
@@ -73,6 +77,23 @@ static void copy_shared_members(const elf_file_t *file)
     }
 }
 
+static void add_adapter(const elf_file_t *tool)
+{
+    static char original[PATH_MAX];
+    group.adapter = NULL;
+    group.layer->pnmpi = adapter_use_of(tool);
+    if (group.layer->pnmpi == PNMPI_USE_NONE)
+        return;
+    bool first = original[0] == '\0';
+    elf_file_t file;
+    snprintf(original, sizeof(original), "%s/" PNMPI_ADAPTER, prefix_find());
+    open_file(original, &file);
+    group.adapter = first ? original : copy_file(original, &file);
+    group.originals[group.count] = NULL;
+    group.paths[group.count++] = group.adapter;
+    elf_file_close(&file);
+}
+
 /* Makes optional, in memory, the functions that the library lacks and the loader would insist on.
  * Returns whether there were any. */
 static bool weaken_missing_imports(elf_file_t *file)
@@ -83,7 +104,8 @@ static bool weaken_missing_imports(elf_file_t *file)
         bool shifted;
         int function = function_find(elf_file_name(file, symbol->st_name), &shifted);
         if (symbol->st_shndx == SHN_UNDEF && ELF_SYMBOL_BINDING(symbol) != STB_WEAK && shifted &&
-            function != NO_FUNCTION && function < C_FUNCTIONS &&
+            elf_file_name(file, symbol->st_name)[0] == 'P' && function != NO_FUNCTION &&
+            function < C_FUNCTIONS &&
             image_definition(library_image(), elf_file_name(file, symbol->st_name)) == NULL) {
             symbol->st_info = ELF_SYMBOL_INFO(STB_WEAK, ELF_SYMBOL_TYPE(symbol));
             any = true;
@@ -113,7 +135,8 @@ static bool count_image(const image_t *image, void *count)
 static void prepare_group(void)
 {
     image_visit(refuse_second_library, NULL);
-    members_take_new(group.layer, group.images_before);
+    members_take_new(group.layer, group.images_before, group.count);
+    adapter_attach(group.layer, group.adapter);
     members_bind_own(group.layer, group.count > 1);
     imports_read_wrappers(group.layer);
     imports_bind(group.layer, true);
@@ -152,6 +175,7 @@ void load_layer(layer_t *layer)
         bool changed = layer->plan->module != NULL && weaken_missing_imports(&file);
         group.paths[0] = is_loaded || changed ? copy_file(path, &file) : path;
         group.count = 1;
+        add_adapter(&file);
         copy_shared_members(&file);
         elf_file_close(&file);
         load_group();

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <strata/stack.h>
 
 bool members_image_of_file(const char *path, image_t *image)
 {
@@ -73,6 +74,7 @@ static bool is_free(const image_t *image)
 typedef struct gathering {
     layer_t *layer;
     size_t position;
+    size_t files;
 } gathering_t;
 
 static bool take_if_new(const image_t *image, void *context)
@@ -81,8 +83,8 @@ static bool take_if_new(const image_t *image, void *context)
     layer_t *layer = gathering->layer;
     if (image->position <= gathering->position || chain_owner_of(image) != NULL)
         return true;
-    /* The carrier that loaded them comes first, then the tool. */
-    bool belongs = image->position == gathering->position + 1;
+    /* The carrier that loaded them comes first, then the tool's files. */
+    bool belongs = image->position <= gathering->position + gathering->files;
     if (!belongs && is_free(image)) {
         belongs = imports_mpi(image, false) || members_has_wrappers(image);
         for (size_t m = 0; m < layer->member_count; m++)
@@ -105,24 +107,34 @@ static bool take_if_needed(const image_t *image, void *context)
     return true;
 }
 
-static void gather(layer_t *layer, image_visitor_t visitor, size_t position)
+static void gather(gathering_t gathering, image_visitor_t visitor)
 {
+    const layer_t *layer = gathering.layer;
     size_t before;
     do {
         before = layer->member_count;
-        image_visit(visitor, &(gathering_t){layer, position});
+        image_visit(visitor, &gathering);
     } while (layer->member_count != before);
 }
 
-void members_take_new(layer_t *layer, size_t position)
+void *strata_layer_symbol(const strata_instance_t *instance, const char *name)
 {
-    gather(layer, take_if_new, position);
+    void *address = NULL;
+    for (size_t m = 0; address == NULL && m < instance->member_count; m++)
+        if (&instance->members[m] != instance->adapter)
+            address = image_address_of(&instance->members[m], name);
+    return address;
+}
+
+void members_take_new(layer_t *layer, size_t position, size_t files)
+{
+    gather((gathering_t){layer, position, files}, take_if_new);
 }
 
 void members_take_loaded(layer_t *layer, const image_t *image)
 {
     take(layer, image);
-    gather(layer, take_if_needed, 0);
+    gather((gathering_t){.layer = layer}, take_if_needed);
 }
 
 typedef struct rivalry {

@@ -14,9 +14,9 @@ const image_t *members_find(const char *needed);
  */
 bool members_has_wrappers(const image_t *image);
 
-/* For a tool that was just loaded at `position` of the loader's list: takes it, and those of the
- * libraries after it that make MPI calls or need one that does. */
-void members_take_new(layer_t *layer, size_t position);
+/* For a tool whose `files` were just loaded at `position` of the loader's list: takes them, and
+ * those of the libraries after it that make MPI calls or need one that does. */
+void members_take_new(layer_t *layer, size_t position, size_t files);
 
 /* For a tool that was there before: takes it, and the libraries of its that call PMPI. */
 void members_take_loaded(layer_t *layer, const image_t *image);

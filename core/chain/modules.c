@@ -17,10 +17,8 @@ static config_error_t failure;
 strata_status_t strata_fail(strata_instance_t *self, const char *option, const char *format, ...)
 {
     char text[sizeof(failure.text)];
-    config_origin_t origin = self->plan->origin;
-    for (size_t i = 0; option != NULL && i < self->plan->argument_count; i++)
-        if (strcmp(self->plan->arguments[i].key, option) == 0)
-            origin = self->plan->arguments[i].origin;
+    config_origin_t origin =
+        option != NULL ? config_layer_origin(self->plan, option) : self->plan->origin;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof(text), format, arguments);
@@ -97,10 +95,15 @@ void modules_open(void)
     for (size_t i = 0; i < chain.count; i++)
         open_with_providers(i, begun);
     free(begun);
+    if (chain.extension != NULL && chain.extension->open != NULL &&
+        chain.extension->open(NULL, NULL) != STRATA_OK)
+        message_stop(NULL, "raise the limit on memory", "%s cannot start", chain.extension->name);
 }
 
 void modules_start(void)
 {
+    if (chain.extension != NULL && chain.extension->start != NULL)
+        chain.extension->start();
     for (size_t i = 0; i < opened_count; i++)
         if (opened[i]->module->start != NULL)
             opened[i]->module->start();
@@ -108,7 +111,12 @@ void modules_start(void)
 
 void modules_close(void)
 {
-    while (opened_count > 0 && opener == getpid()) {
+    if (opener != getpid())
+        return;
+    opener = 0;
+    if (chain.extension != NULL && chain.extension->close != NULL)
+        chain.extension->close();
+    while (opened_count > 0) {
         const layer_t *layer = opened[--opened_count];
         if (layer->module->close != NULL)
             layer->module->close();

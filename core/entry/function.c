@@ -91,7 +91,7 @@ static int search_fortran(const char *symbol)
 
 int function_find(const char *symbol, bool *shifted)
 {
-    *shifted = symbol[0] == 'P' || symbol[0] == 'p';
+    *shifted = symbol[0] == 'P' || symbol[0] == 'p' || symbol[0] == 'X';
     symbol += *shifted;
     if (function_has_c_form(symbol))
         return search(symbol, 0, C_FUNCTIONS);

@@ -37,7 +37,8 @@ int function_token(int function);
 const char *function_shifted_name(int function, char name[FUNCTION_NAME_MAX]);
 
 /* The function that a symbol names, in its plain form or (`*shifted`) its profiling form; else
- * NO_FUNCTION. Fortran's other spellings, MPI_SEND, mpi_send and mpi_send__, count as mpi_send_. */
+ * NO_FUNCTION. Fortran's other spellings, MPI_SEND, mpi_send and mpi_send__, count as mpi_send_,
+ * and PnMPI's XMPI_Send as PMPI_Send. */
 int function_find(const char *symbol, bool *shifted);
 
 /* Whether the symbol has the form of a C function's name, known or not. */

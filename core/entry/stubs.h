@@ -21,6 +21,7 @@
 #define FRAME_CALLER 88
 #define FRAME_VECTORS 96
 #define FRAME_SIZE 224
+#define FRAME_VECTOR_REGISTERS 8
 
 /* How much of the stack a trapped call is taken to use. Only MPI_Pcontrol can need more. */
 #define FRAME_DEFAULT_WORDS 32
@@ -42,7 +43,7 @@ typedef struct frame {
     const uintptr_t *stack;
     size_t stack_words;
     const void *caller; /* the return address */
-    unsigned char vectors[8][16];
+    unsigned char vectors[FRAME_VECTOR_REGISTERS][16];
 } frame_t;
 
 enum {

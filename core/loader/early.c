@@ -117,17 +117,18 @@ const char *early_load(const char *const *paths, size_t count, void (*prepare)(v
     int fd = -1;
     carrier_t *carrier = make_carrier(paths, count, prepare, &size);
     const char *path = carrier != NULL ? place_carrier(carrier, size, &fd) : NULL;
-    const char *problem = path == NULL ? strerror(errno) : NULL;
+    const char *problem = NULL;
+    int error = errno;
     free(carrier);
 
     /* Lazily, as under LD_PRELOAD: a tool may name functions that it never calls here. */
     void *handle = path != NULL ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
-    if (path != NULL && handle == NULL)
-        problem = dlerror();
+    if (handle == NULL)
+        problem = path != NULL ? dlerror() : strerror(error);
     for (size_t i = 0; problem == NULL && i < count; i++)
         if (dlopen(paths[i], RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == NULL)
             problem = dlerror();
-    if (problem == NULL)
+    if (problem == NULL && handle != NULL)
         dlclose(handle);
     if (fd >= 0)
         close(fd);

@@ -68,7 +68,7 @@ strata_owner_t owner_of(const image_t *image)
 {
     if (image->position == 0)
         return STRATA_OWNER_APPLICATION;
-    if (owner_is_strata(image))
+    if (owner_is_strata(image) || fnmatch("libpnmpi*.so*", image_soname(image), 0) == 0)
         return STRATA_OWNER_TOOL;
     if (matches(image, runtimes))
         return STRATA_OWNER_RUNTIME;

@@ -163,7 +163,7 @@ static int place_slot(buffer_t *buffer, record_header_t *header)
 {
     static size_t turn;
     if (header->stored > slots[turn].body) {
-        size_t body = (header->stored + header->stored / 2 + SLOT_UNIT) / SLOT_UNIT * SLOT_UNIT;
+        size_t body = ((size_t)header->stored * 3 / 2 + SLOT_UNIT) / SLOT_UNIT * SLOT_UNIT;
         slots[turn].body = (uint32_t)(body < buffer->capacity ? body : buffer->capacity);
         slots[turn].offset = -1;
     }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the module API promises.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load core
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real programs and a real tool, as Debian ships them.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load core
 

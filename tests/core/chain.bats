@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Unmodified PMPI tools as layers, the awkward ones too.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load core
 
@@ -176,9 +177,9 @@ bottom: 3 barriers, 0 allreduces"
     other=$([ "$MPI" = mpich ] && echo openmpi || echo mpich)
     (use_mpi "$BUILD" "$other") || skip "Strata was built for one MPI"
     linked=$(use_mpi "$BUILD" "$other" && counter linked)
-    flags=$(use_mpi "$BUILD" "$other" && "$MPICC" -show | grep -o -- ' -I[^ ]*' | xargs)
+    includes=$(use_mpi "$BUILD" "$other" && "$MPICC" -show | grep -o -- ' -I[^ ]*' | xargs)
     # shellcheck disable=SC2086 # several flags
-    cc -shared -fPIC $flags "$ROOT/tests/core/tools/counter.c" -o bare.so
+    cc -shared -fPIC $includes "$ROOT/tests/core/tools/counter.c" -o bare.so
     cc -shared -x c /dev/null -x none -Wl,--no-as-needed "$linked" -o indirect.so
     for tool in "$linked" ./bare.so ./indirect.so; do
         stack "$(counter top)" "$tool"

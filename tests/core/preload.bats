@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The preload is harmless where it is not wanted.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load core
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Results survive the job, and the job survives the run directory.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load core
 
