@@ -4,7 +4,7 @@
 #include "record/launch.h"
 
 enum {
-    FRESH_SECONDS = 3 * RECORD_IDLE_SECONDS,
+    FRESH_SECONDS = 15 * RECORD_SAVE_SECONDS,
     SKEW_SECONDS = 24 * 60 * 60, /* beyond this, an old run has just been copied */
 };
 
