@@ -59,7 +59,7 @@ job() {
 
 # Usage: preloaded RANKS PROGRAM [ARGUMENT...]. A job under the bare preload, recording in ./run.
 preloaded() {
-    job "$MPIRUN" -n "$1" env LD_PRELOAD="$LIBSTRATA" STRATA_OUT="$PWD/run" "${@:2}"
+    job "$MPIRUN" -n "$1" env LD_PRELOAD="$LIBSTRATA ${LD_PRELOAD:-}" STRATA_OUT="$PWD/run" "${@:2}"
 }
 
 # Usage: configure LINE... Writes ./.pnmpi.conf.
@@ -115,4 +115,12 @@ assert_lines() {
 # Usage: report DIRECTORY FILTER. Prints what a jq filter finds in the JSON report.
 report() {
     "$STRATA" report "$1" --json | jq -cr "$2"
+}
+
+# Call it before a job with more ranks than cores. MPICH would spin through its time slices.
+crowded() {
+    [ "$MPI" = mpich ] || return 0
+    local yielder=$BATS_RUN_TMPDIR/yield.so
+    [ -e "$yielder" ] || cc -O2 -shared -fPIC -D_GNU_SOURCE "$ROOT/tests/lib/yield.c" -o "$yielder"
+    export LD_PRELOAD=$yielder
 }
