@@ -1,6 +1,6 @@
 # Each folder with C files is a module, built once per MPI. A folder may also hold:
 #   NAME.awk   a generator: it reads the folder's *.txt and then the MPI's prototypes (see
-#              prototypes.awk), and prints one more C file of the module
+#              prototypes.awk), and prints one more C file of the module; it may use signature.awk
 #   module.mk  settings, such as MODULE_LIBS_<folder>
 MODULES := $(sort $(patsubst modules/%/,%,$(dir $(wildcard modules/*/*.c))))
 AWK ?= awk
@@ -30,10 +30,10 @@ endef
 # Linked without the MPI's wrapper, so that a module names no libmpi and loads under any library
 # with the same ABI.
 define module_rules
-$(BUILD)/gen/$(1)/$(2)/%.c: modules/$(2)/%.awk $(wildcard modules/$(2)/*.txt) \
+$(BUILD)/gen/$(1)/$(2)/%.c: modules/signature.awk modules/$(2)/%.awk $(wildcard modules/$(2)/*.txt) \
     $(BUILD)/gen/$(1)/prototypes.tsv
 	@mkdir -p $$(@D)
-	$(AWK) -f $$^ >$$@
+	$(AWK) -f $$< -f $$(filter-out $$<,$$^) >$$@
 
 $(BUILD)/lib/strata/$(1)/$(2).so: $(patsubst modules/%,$(BUILD)/obj/$(1)/%.o,\
     $(basename $(wildcard modules/$(2)/*.c modules/$(2)/*.awk)))
