@@ -225,6 +225,10 @@ typedef struct strata_description {
     MPI_Offset offset; /* in the window or the file; -1 if a file pointer gives it */
     strata_buffer_t send;
     strata_buffer_t receive; /* of a probe, only `peer` and `tag` */
+
+    /* `comm`, or the communicator that the window or file was made on; see <strata/comm.h>. NULL
+     * if the provider `comm` is not in the chain, or does not know the handle. */
+    const struct strata_comm *communicator;
 } strata_description_t;
 
 /* What MPI_Get_count says for MPI_BYTE, from the fields that each family's ABI fixes. */
