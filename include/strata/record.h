@@ -46,6 +46,28 @@ typedef enum strata_blame {
     STRATA_BLAME_LIBRARY,
 } strata_blame_t;
 
+/* A location in a form that another rank of the job may put in a finding, whatever program that one
+ * runs. 0 means unknown. */
+typedef uint64_t strata_shared_location_t;
+
+/* The first call for each binary writes what the report needs to find it, so a crash loses nothing.
+ * Later ones take a few instructions. Not for signal handlers. */
+STRATA_API strata_shared_location_t strata_location_share(strata_location_t location);
+
+/* Another call that has a part in a finding, such as the send of a bad message. */
+typedef struct strata_related {
+    int rank;         /* in the world; negative if unknown */
+    const char *call; /* or NULL */
+    strata_shared_location_t where;
+} strata_related_t;
+
+/* One more key of a finding in the JSON report. Say it in the message too. */
+typedef struct strata_detail {
+    const char *name;
+    const char *text; /* NULL if it is a number */
+    int64_t number;
+} strata_detail_t;
+
 /* Something that the report should say about this rank. New members are added at the end. */
 typedef struct strata_finding {
     size_t size;      /* sizeof(strata_finding_t) */
@@ -55,11 +77,27 @@ typedef struct strata_finding {
     const char *message;
     const char *call; /* the MPI function concerned, or NULL */
     strata_location_t where;
+
+    const strata_related_t *related;
+    size_t related_count;
+    const strata_detail_t *details;
+    size_t detail_count;
+
+    /* Names the fault, in the place of the message, when findings are compared. The report shows
+     * the message and details of the first. NULL if the message is the same for every repeat. */
+    const char *key;
+
+    uint64_t cause; /* for strata_finding_blame, or 0 */
 } strata_finding_t;
 
-/* Writes the finding before it returns, so it survives a call that then ends the job. The report
- * merges equal findings of all ranks. Not for signal handlers. */
+/* Writes the finding before it returns, so it survives a call that then ends the job. Repeats are
+ * only counted, and saved with the modules' data. The report merges the findings of all ranks that
+ * are equal in kind, severity, blame, key, calls and places. Not for signal handlers. */
 STRATA_API void strata_finding_report(const strata_finding_t *finding);
+
+/* For a rank that knows better than the one that found a fault: all findings of the job with this
+ * cause, earlier or later, get this blame, and `reason` is added to their message. */
+STRATA_API void strata_finding_blame(uint64_t cause, strata_blame_t blame, const char *reason);
 
 STRATA_END_DECLS
 

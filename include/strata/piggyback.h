@@ -1,0 +1,102 @@
+/* The service of the provider `piggyback`: modules' data in a header on every point-to-point
+ * message, and a side channel that no other layer sees. docs/piggyback.md is the guide. */
+#ifndef STRATA_PIGGYBACK_H
+#define STRATA_PIGGYBACK_H
+
+#include <strata/comm.h>
+#include <strata/datatype.h>
+
+STRATA_BEGIN_DECLS
+
+/* ---- The header ---- */
+
+/* One side of a message whose peer is not MPI_PROC_NULL and whose buffer the library will accept.
+ * Its layout and communicator are held for as long as the operation lasts. */
+typedef struct strata_message {
+    const strata_signature_t *function; /* that created it */
+    strata_operation_t *operation;      /* NULL if that function is blocking */
+    const strata_comm_t *comm;          /* NULL only if its constructor was not seen */
+    const strata_type_t *type;          /* NULL if `bytes` is 0 */
+    void *address;
+    MPI_Count bytes; /* sent, or that there is room for */
+    int partitions;  /* 0 unless it is partitioned */
+    int peer, tag;   /* as the program gave them, or as the matching probe found them */
+    bool copied;     /* the library works on a copy, and never touches the program's buffer */
+} strata_message_t;
+
+typedef enum strata_delivery {
+    STRATA_DELIVERY_WHOLE = 0,
+    STRATA_DELIVERY_DAMAGED, /* the header is, or the sender bypassed the chain and sent none */
+    STRATA_DELIVERY_FAILED,  /* the receive did, as when the message was truncated */
+} strata_delivery_t;
+
+typedef struct strata_arrival {
+    strata_delivery_t delivery;
+    const void *field;  /* the sender's; NULL unless the delivery is whole */
+    MPI_Count bytes;    /* that were sent, by the header if it is whole, else by the status */
+    MPI_Status *status; /* as the program will get it; may be NULL */
+    bool status_wanted; /* the program did not pass MPI_STATUS_IGNORE */
+} strata_arrival_t;
+
+/* A module with a field in the header. Callbacks run on the calling thread with no lock held. A
+ * field has no alignment. All members after `bytes` are optional. */
+typedef struct strata_rider {
+    size_t size;      /* sizeof(strata_rider_t) */
+    const char *name; /* all ranks must have the same names and sizes, in the same order */
+    size_t bytes;     /* of its field */
+
+    /* Fills the field, which is zero, before each send or start goes down. For a partitioned send,
+     * before the call that readies its last partition. */
+    void (*sending)(const strata_message_t *message, void *field);
+
+    /* A send has completed without an error. `field` is what it carried. */
+    void (*sent)(const strata_message_t *message, const void *field);
+
+    /* A receive has completed, and was not cancelled. Its data is in the program's buffer. */
+    void (*received)(const strata_message_t *message, const strata_arrival_t *arrival);
+
+    /* Instead of `received`, for a message on a communicator that carries no headers, or one whose
+     * request the program has freed. */
+    void (*missed)(void);
+} strata_rider_t;
+
+/* ---- The side channel ---- */
+
+enum {
+    STRATA_TWIN_TAGS = 16384 /* modules may use the tags below this one on a twin */
+};
+
+typedef struct strata_piggyback {
+    /* Adds a rider. Call it in `open`, or later until MPI_Init reaches the library. */
+    strata_status_t (*ride)(const strata_rider_t *rider);
+
+    /* A private duplicate of the communicator, with its topology and MPI_ERRORS_RETURN. Use it with
+     * functions from strata_function_quiet, for traffic of any kind and size, and start collective
+     * calls in the same order on all members. It is valid for as long as `comm` is held, and no
+     * member finalises it before the library does.
+     *
+     * MPI_COMM_NULL, on all members alike, if there is none: `comm` is NULL or foreign, belongs to
+     * a process without MPI_Init, was made unseen, or is past the option `twins`. */
+    MPI_Comm (*twin)(const strata_comm_t *comm);
+
+    /* For what does not fit a field: sends a copy of the data to a peer, and never blocks. Put the
+     * ticket that it returns in the field. 0 if there is no twin or no memory. */
+    int32_t (*post)(const strata_comm_t *comm, int peer, const void *data, size_t bytes);
+
+    /* Takes what that peer posted, which may mean waiting for the peer to call MPI. Fetch each
+     * ticket once, and free the result. NULL on failure. */
+    void *(*fetch)(const strata_comm_t *comm, int peer, int32_t ticket, size_t *bytes);
+} strata_piggyback_t;
+
+#define STRATA_PIGGYBACK_SIGNATURE "strata_piggyback_t 1"
+
+static inline strata_status_t strata_piggyback_subscribe(strata_instance_t *self,
+                                                         const strata_piggyback_t **service)
+{
+    return strata_service_subscribe(self, "piggyback", STRATA_PIGGYBACK_SIGNATURE,
+                                    (const void **)service);
+}
+
+STRATA_END_DECLS
+
+#endif

@@ -1,0 +1,45 @@
+/* The module `checksum`: how it joins its providers, and what it saves. */
+#include "checksum.h"
+#include "hash.h"
+
+checksum_t checksum;
+
+static strata_status_t join_providers(strata_instance_t *self)
+{
+    strata_status_t status = strata_callsites_subscribe(self, &checksum.callsites);
+    if (status == STRATA_OK)
+        status = strata_operations_subscribe(self, &checksum.operations);
+    if (status == STRATA_OK)
+        status = strata_datatypes_subscribe(self, &checksum.datatypes);
+    if (status == STRATA_OK)
+        status = strata_comms_subscribe(self, &checksum.comms);
+    if (status == STRATA_OK)
+        status = strata_piggyback_subscribe(self, &checksum.piggyback);
+    return status;
+}
+
+static strata_status_t checksum_open(strata_instance_t *self, const void *config)
+{
+    (void)config;
+    hash_open();
+    strata_status_t status = join_providers(self);
+    return status;
+}
+
+static void save_tally(strata_record_t *record, const char *what, const tally_t *tally)
+{
+    strata_record_string(record, what);
+    strata_record_number(record, tally->checked);
+    strata_record_number(record, tally->unchecked);
+}
+
+static void checksum_save(strata_record_t *record)
+{
+    save_tally(record, "messages", &checksum.messages);
+    save_tally(record, "collectives", &checksum.collectives);
+}
+
+STRATA_MODULE(checksum, .summary = "Prove that messages and collectives deliver what was sent.",
+              .needs = "callsites operations datatype comm piggyback",
+              .flags = STRATA_MODULE_REPORTS, .order = 60, .record_version = 1,
+              .open = checksum_open, .save = checksum_save);
