@@ -202,6 +202,17 @@ static bool read_tool(const elf_file_t *file, config_origin_t origin, config_bin
     return true;
 }
 
+static bool read_and_close(reader_t *reader, const char *path, config_origin_t origin,
+                           config_binary_t *binary, config_error_t *error)
+{
+    *binary = (config_binary_t){.path = path};
+    const ElfW(Sym) *symbol = elf_file_definition(&reader->file, "strata_module_descriptor");
+    bool sound = symbol != NULL ? read_descriptor(reader, symbol->st_value, origin, binary, error)
+                                : read_tool(&reader->file, origin, binary, error);
+    elf_file_close(&reader->file);
+    return sound;
+}
+
 bool config_binary_read(config_arena_t *arena, const char *path, config_origin_t origin,
                         config_binary_t *binary, config_error_t *error)
 {
@@ -217,10 +228,16 @@ bool config_binary_read(config_arena_t *arena, const char *path, config_origin_t
         return config_hint(error, "a tool is a shared object: build it with mpicc -shared -fPIC");
     }
 
-    *binary = (config_binary_t){.path = path};
-    const ElfW(Sym) *symbol = elf_file_definition(&reader.file, "strata_module_descriptor");
-    bool sound = symbol != NULL ? read_descriptor(&reader, symbol->st_value, origin, binary, error)
-                                : read_tool(&reader.file, origin, binary, error);
-    elf_file_close(&reader.file);
-    return sound;
+    return read_and_close(&reader, path, origin, binary, error);
+}
+
+bool config_binary_read_linked(config_arena_t *arena, const char *path, const char *program,
+                               config_origin_t origin, config_binary_t *binary,
+                               config_error_t *error)
+{
+    reader_t reader = {.arena = arena};
+    elf_file_status_t status = elf_file_open_program(program, &reader.file);
+    if (status != ELF_FILE_OK)
+        return config_fail(error, origin, "%s, once linked, %s", path, elf_file_problem(status));
+    return read_and_close(&reader, path, origin, binary, error);
 }

@@ -33,11 +33,21 @@ static bool check_family(config_builder_t *builder, config_location_t location,
     return config_hint(builder->error, "build all tools with the mpicc that built the program");
 }
 
+static bool read_binary(config_builder_t *builder, const char *path, config_origin_t origin,
+                        config_binary_t *binary)
+{
+    if (builder->request->link_archive == NULL)
+        return config_binary_read(builder->arena, path, origin, binary, builder->error);
+    const char *program = builder->request->link_archive(path, origin, builder->error);
+    return program != NULL &&
+           config_binary_read_linked(builder->arena, path, program, origin, binary, builder->error);
+}
+
 bool config_layer_load(config_builder_t *builder, config_location_t location,
                        config_origin_t origin, config_layer_t *layer)
 {
     config_binary_t binary;
-    if (!config_binary_read(builder->arena, location.path, origin, &binary, builder->error) ||
+    if (!read_binary(builder, location.path, origin, &binary) ||
         !check_family(builder, location, binary, origin))
         return false;
     *layer = (config_layer_t){

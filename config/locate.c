@@ -52,7 +52,7 @@ const char *config_base_name(config_arena_t *arena, const char *path)
     for (const char *end = name; (end = strstr(end, ".so")) != NULL; end++)
         if (end[3] == '\0' || end[3] == '.')
             return config_copy(arena, name, (size_t)(end - name));
-    return name;
+    return config_ends_with(name, ".a") ? config_copy(arena, name, strlen(name) - 2) : name;
 }
 
 static const char *family_folder(config_arena_t *arena, const config_request_t *request,
@@ -90,8 +90,16 @@ static config_names_t module_folders(config_arena_t *arena, const config_request
 }
 
 /* With the suffix first: a program or a folder often has the same name as the tool beside it. */
-static const char *find_library(config_arena_t *arena, const char *path, bool also_as_it_is)
+static const char *find_library(config_arena_t *arena, const config_request_t *request,
+                                const char *path, bool also_as_it_is)
 {
+    /* A configuration that names tool.so serves for prelinking too, if tool.a lies beside it. */
+    if (request->link_archive != NULL) {
+        int length = (int)strlen(path) - (config_ends_with(path, ".so") ? 3 : 0);
+        const char *archive = config_format(arena, "%.*s.a", length, path);
+        if (has_type(archive, S_IFREG))
+            return archive;
+    }
     const char *suffixed = config_format(arena, "%s.so", path);
     if (has_type(suffixed, S_IFREG))
         return suffixed;
@@ -104,15 +112,17 @@ static const char *find_by_name(config_arena_t *arena, const config_request_t *r
     config_names_t folders = module_folders(arena, request);
     const char *path = NULL;
     for (size_t i = 0; i < folders.count && path == NULL; i++)
-        path = find_library(arena, config_format(arena, "%s/%s", folders.items[i], name),
-                            strstr(name, ".so") != NULL);
+        path = find_library(arena, request, config_format(arena, "%s/%s", folders.items[i], name),
+                            strstr(name, ".so") != NULL || config_ends_with(name, ".a"));
     return path;
 }
 
-static const char *find_by_path(config_arena_t *arena, const char *name, const char *beside)
+static const char *find_by_path(config_arena_t *arena, const config_request_t *request,
+                                const char *name, const char *beside)
 {
-    const char *path = find_library(arena, config_absolute(arena, beside, name), true);
-    return path != NULL ? path : find_library(arena, config_absolute(arena, NULL, name), true);
+    const char *path = find_library(arena, request, config_absolute(arena, beside, name), true);
+    return path != NULL ? path
+                        : find_library(arena, request, config_absolute(arena, NULL, name), true);
 }
 
 static config_location_t locate_installed(config_arena_t *arena, const config_request_t *request,
@@ -134,7 +144,7 @@ static config_location_t locate_exactly(config_arena_t *arena, const config_requ
     bool clearly_a_path = name[0] == '/' || name[0] == '.' || name[0] == '~';
     if (installed.kind != CONFIG_MISSING && !clearly_a_path)
         return installed;
-    const char *path = find_by_path(arena, name, beside);
+    const char *path = find_by_path(arena, request, name, beside);
     return path != NULL ? (config_location_t){CONFIG_BY_PATH, name, path} : installed;
 }
 
@@ -230,7 +240,7 @@ static bool is_built_for_another_mpi(config_arena_t *arena, const config_request
         return false;
     for (const char *const *family = config_mpi_families; *family != NULL; family++) {
         const char *folder = family_folder(arena, request, *family);
-        if (find_library(arena, config_absolute(arena, folder, name), false) == NULL)
+        if (find_library(arena, request, config_absolute(arena, folder, name), false) == NULL)
             continue;
         config_fail(error, origin,
                     "Strata's module '%s' was built for %s, but not for %s, which "

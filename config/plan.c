@@ -56,18 +56,19 @@ static bool build(config_builder_t *builder)
 {
     if (setjmp(builder->arena->exhausted) != 0)
         return fail_for_memory(builder->error);
-    if (!config_add_stack(builder, "default", (config_origin_t){0}) ||
-        !read_written_layers(builder) || !config_add_providers(builder))
+    if (builder->plan->stack_count == 0 &&
+        (!config_add_stack(builder, "default", (config_origin_t){0}) ||
+         !read_written_layers(builder) || !config_add_providers(builder)))
         return false;
     measure_stacks(builder->plan);
     return config_apply_settings(builder, builder->request->set) && config_fill_options(builder) &&
            config_check_routes(builder);
 }
 
-bool config_plan_build(const config_request_t *request, config_plan_t *plan, config_error_t *error)
+static bool build_in_arena(const config_request_t *request, config_plan_t *plan,
+                           config_error_t *error)
 {
-    *plan =
-        (config_plan_t){.pcontrol = CONFIG_PCONTROL_INT, .arena = calloc(1, sizeof(*plan->arena))};
+    plan->arena = calloc(1, sizeof(*plan->arena));
     if (plan->arena == NULL)
         return fail_for_memory(error);
     config_builder_t builder = {request, plan->arena, plan, .error = error};
@@ -75,6 +76,17 @@ bool config_plan_build(const config_request_t *request, config_plan_t *plan, con
         return true;
     config_plan_free(plan);
     return false;
+}
+
+bool config_plan_build(const config_request_t *request, config_plan_t *plan, config_error_t *error)
+{
+    *plan = (config_plan_t){.pcontrol = CONFIG_PCONTROL_INT};
+    return build_in_arena(request, plan, error);
+}
+
+bool config_plan_complete(config_plan_t *plan, const char *set, config_error_t *error)
+{
+    return build_in_arena(&(config_request_t){.prefix = "", .set = unless_empty(set)}, plan, error);
 }
 
 void config_plan_free(config_plan_t *plan)

@@ -108,6 +108,9 @@ typedef struct config_request {
     const char *with;   /* a `--with` list, or NULL */
     const char *file;   /* a file that must exist; with neither, the usual places are searched */
     const char *set;    /* MODULE.OPTION=VALUE settings in STRATA_SET's form, or NULL */
+    /* Set for prelinking, where modules are archives. It links one into a program whose symbols can
+     * be read and returns that program's path, or fills in the error and returns NULL. */
+    const char *(*link_archive)(const char *path, config_origin_t origin, config_error_t *error);
 } config_request_t;
 
 /* Takes `with`, `file` and `set` from STRATA_WITH, PNMPI_CONF and STRATA_SET. */
@@ -116,6 +119,10 @@ config_request_t config_request_from_environment(const char *prefix, const char 
 /* With no list and no file anywhere, the plan has no layers. On failure there is nothing to free.
  */
 bool config_plan_build(const config_request_t *request, config_plan_t *plan, config_error_t *error);
+
+/* For a plan whose stacks and layers were made elsewhere: applies `set`, which may be NULL, and
+ * fills in each module's structure. */
+bool config_plan_complete(config_plan_t *plan, const char *set, config_error_t *error);
 
 void config_plan_free(config_plan_t *plan);
 

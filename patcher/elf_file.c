@@ -169,7 +169,32 @@ static elf_file_status_t read_dynamic(elf_file_t *file, const ElfW(Phdr) * segme
     return file->symbols != NULL ? ELF_FILE_OK : ELF_FILE_DAMAGED;
 }
 
-static elf_file_status_t read_headers(elf_file_t *file)
+/* A program that is linked statically has its symbols in a section. */
+static elf_file_status_t read_symbol_section(elf_file_t *file, const ElfW(Ehdr) * header)
+{
+    if (header->e_shoff % alignof(ElfW(Shdr)) != 0 ||
+        !holds(file, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr))))
+        return ELF_FILE_DAMAGED;
+    const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(file->bytes + header->e_shoff);
+    for (size_t i = 0; i < header->e_shnum; i++) {
+        if (sections[i].sh_type != SHT_SYMTAB || sections[i].sh_link >= header->e_shnum)
+            continue;
+        const ElfW(Shdr) *strings = &sections[sections[i].sh_link];
+        if (!holds(file, sections[i].sh_offset, sections[i].sh_size) ||
+            sections[i].sh_offset % alignof(ElfW(Sym)) != 0 || strings->sh_size == 0 ||
+            !holds(file, strings->sh_offset, strings->sh_size) ||
+            file->bytes[strings->sh_offset + strings->sh_size - 1] != '\0')
+            break;
+        file->symbols = (ElfW(Sym) *)(file->bytes + sections[i].sh_offset);
+        file->symbol_count = sections[i].sh_size / sizeof(ElfW(Sym));
+        file->strings = (const char *)file->bytes + strings->sh_offset;
+        file->strings_size = strings->sh_size;
+        return ELF_FILE_OK;
+    }
+    return ELF_FILE_DAMAGED;
+}
+
+static elf_file_status_t read_headers(elf_file_t *file, unsigned type)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file->bytes;
     if (holds(file, 0, SARMAG) && memcmp(file->bytes, ARMAG, SARMAG) == 0)
@@ -181,7 +206,7 @@ static elf_file_status_t read_headers(elf_file_t *file)
     if (memcmp(header->e_ident, __ehdr_start.e_ident, EI_DATA + 1) != 0 ||
         header->e_machine != __ehdr_start.e_machine)
         return ELF_FILE_OTHER_MACHINE;
-    if (header->e_type != ET_DYN)
+    if (header->e_type != type)
         return ELF_FILE_NOT_SHARED;
     if (header->e_phentsize != sizeof(ElfW(Phdr)) || header->e_phoff % alignof(ElfW(Phdr)) != 0 ||
         !holds(file, header->e_phoff, header->e_phnum * sizeof(ElfW(Phdr))))
@@ -197,6 +222,8 @@ static elf_file_status_t read_headers(elf_file_t *file)
         if (segment->p_type == PT_DYNAMIC)
             dynamic = segment;
     }
+    if (type == ET_EXEC)
+        return read_symbol_section(file, header);
     return dynamic != NULL ? read_dynamic(file, dynamic) : ELF_FILE_NOT_SHARED;
 }
 
@@ -214,7 +241,7 @@ static elf_file_status_t map_file(int fd, elf_file_t *file)
     return ELF_FILE_OK;
 }
 
-elf_file_status_t elf_file_open(const char *path, elf_file_t *file)
+static elf_file_status_t open_of_type(const char *path, unsigned type, elf_file_t *file)
 {
     /* Without O_NONBLOCK, a named pipe would stop the job here. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -226,10 +253,20 @@ elf_file_status_t elf_file_open(const char *path, elf_file_t *file)
     errno = error;
     if (status != ELF_FILE_OK)
         return status;
-    status = read_headers(file);
+    status = read_headers(file, type);
     if (status != ELF_FILE_OK)
         elf_file_close(file);
     return status;
+}
+
+elf_file_status_t elf_file_open(const char *path, elf_file_t *file)
+{
+    return open_of_type(path, ET_DYN, file);
+}
+
+elf_file_status_t elf_file_open_program(const char *path, elf_file_t *file)
+{
+    return open_of_type(path, ET_EXEC, file);
 }
 
 void elf_file_close(elf_file_t *file)

@@ -34,6 +34,9 @@ typedef struct elf_file {
 /* Opens a shared object. On failure there is nothing to close. */
 elf_file_status_t elf_file_open(const char *path, elf_file_t *file);
 
+/* The same for a program with fixed addresses. Its `symbols` are all that it has. */
+elf_file_status_t elf_file_open_program(const char *path, elf_file_t *file);
+
 void elf_file_close(elf_file_t *file);
 
 /* What is wrong, to follow the file's name: "is not an ELF file". Call it before errno changes. */

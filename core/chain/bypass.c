@@ -143,3 +143,8 @@ strata_function_t bypass_enter(frame_t *frame, strata_function_t top)
     switch_words(true);
     return NULL;
 }
+
+bool strata_is_bypassing(void)
+{
+    return bypassing;
+}

@@ -55,7 +55,7 @@ strata_function_t chain_next(const layer_t *layer, int function, bool quiet)
         return stub_entry(function);
     }
     if (function == FUNCTION_MPI_Pcontrol)
-        return (strata_function_t)pcontrol_ignore;
+        return (strata_function_t)strata_bottom_MPI_Pcontrol;
     return chain_from(layer->plan->stack, layer->position + 1, function, quiet);
 }
 

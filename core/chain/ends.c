@@ -133,32 +133,34 @@ static int arrive(int function, word_t a, word_t b, word_t c, word_t d)
     return current->result;
 }
 
-static int bottom_init(word_t argc, word_t argv)
+/* `strata prelink` finds the ends of the chain by these names. */
+
+int strata_bottom_MPI_Init(word_t argc, word_t argv)
 {
     return arrive(FUNCTION_MPI_Init, argc, argv, 0, 0);
 }
 
-static int bottom_init_thread(word_t argc, word_t argv, word_t required, word_t provided)
+int strata_bottom_MPI_Init_thread(word_t argc, word_t argv, word_t required, word_t provided)
 {
     return arrive(FUNCTION_MPI_Init_thread, argc, argv, required, provided);
 }
 
-static int bottom_finalize(void)
+int strata_bottom_MPI_Finalize(void)
 {
     return arrive(FUNCTION_MPI_Finalize, 0, 0, 0, 0);
 }
 
-static int bottom_session_init(word_t info, word_t handler, word_t session)
+int strata_bottom_MPI_Session_init(word_t info, word_t handler, word_t session)
 {
     return arrive(session_init, info, handler, session, 0);
 }
 
-static int bottom_session_finalize(word_t session)
+int strata_bottom_MPI_Session_finalize(word_t session)
 {
     return arrive(session_finalize, session, 0, 0, 0);
 }
 
-static int bottom_abort(word_t communicator, int code)
+int strata_bottom_MPI_Abort(word_t communicator, int code)
 {
     life_aborting(code);
     int result = ((int (*)(word_t, int))library_function(FUNCTION_MPI_Abort))(communicator, code);
@@ -167,7 +169,8 @@ static int bottom_abort(word_t communicator, int code)
 }
 
 /* Open MPI loads its I/O components with the first file. */
-static int bottom_file_open(word_t communicator, word_t name, word_t mode, word_t info, word_t file)
+int strata_bottom_MPI_File_open(word_t communicator, word_t name, word_t mode, word_t info,
+                                word_t file)
 {
     call_t library = (call_t)library_function(strata_function_id("MPI_File_open"));
     int result = library(communicator, name, mode, info, file);
@@ -181,20 +184,20 @@ strata_function_t ends_bottom(int function)
     if (library == NULL || !is_active)
         return library;
     if (function == session_init)
-        return (strata_function_t)bottom_session_init;
+        return (strata_function_t)strata_bottom_MPI_Session_init;
     if (function == session_finalize)
-        return (strata_function_t)bottom_session_finalize;
+        return (strata_function_t)strata_bottom_MPI_Session_finalize;
     switch (function) {
     case FUNCTION_MPI_Init:
-        return (strata_function_t)bottom_init;
+        return (strata_function_t)strata_bottom_MPI_Init;
     case FUNCTION_MPI_Init_thread:
-        return (strata_function_t)bottom_init_thread;
+        return (strata_function_t)strata_bottom_MPI_Init_thread;
     case FUNCTION_MPI_Finalize:
-        return (strata_function_t)bottom_finalize;
+        return (strata_function_t)strata_bottom_MPI_Finalize;
     case FUNCTION_MPI_Abort:
-        return (strata_function_t)bottom_abort;
+        return (strata_function_t)strata_bottom_MPI_Abort;
     case FUNCTION_MPI_File_open:
-        return (strata_function_t)bottom_file_open;
+        return (strata_function_t)strata_bottom_MPI_File_open;
     default:
         return library;
     }

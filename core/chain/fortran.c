@@ -2,8 +2,10 @@
 #include "core/chain/fortran.h"
 
 #include "core/chain/chain.h"
+#include "core/chain/library.h"
 #include "core/entry/stubs.h"
 #include "core/loader/owner.h"
+#include "core/loader/pin.h"
 #include "core/loader/rebind.h"
 
 #include <string.h>
@@ -19,20 +21,23 @@ typedef struct search {
 static bool find_definition(const image_t *image, void *context)
 {
     search_t *search = context;
-    if (image->position == 0 || owner_is_strata(image) || chain_owner_of(image) != NULL)
+    void *address = image->position > 0 ? image_address_of(image, search->name) : NULL;
+    if (address == NULL || owner_of(image) == STRATA_OWNER_TOOL || chain_owner_of(image) != NULL)
         return true;
     search->image = *image;
-    search->address = image_address_of(image, search->name);
-    return search->address == NULL;
+    search->address = address;
+    return false;
 }
 
 strata_function_t fortran_bottom(int function)
 {
     search_t search = {.name = function_name(function)};
-    image_visit(find_definition, &search);
+    search.address = (void *)library_function(function);
+    if (search.address == NULL)
+        image_visit(find_definition, &search);
     if (search.address == NULL)
         return NULL;
-    image_keep(&search.image, false);
+    pin_for_good(&search.image, false);
     __atomic_store_n(&stub_heads[function], (strata_function_t)search.address, __ATOMIC_RELEASE);
     return chain.count > 0 ? stub_mark(function) : stub_heads[function];
 }

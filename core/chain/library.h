@@ -11,7 +11,8 @@ bool library_find(void);
 /* "mpich", "openmpi" or "unknown". */
 const char *library_family(void);
 
-/* The library's own C function, or NULL if it has none. */
+/* The library's own C function, or NULL if it has none. Fortran functions are known here only if
+ * their bindings are part of the program. */
 strata_function_t library_function(int function);
 
 const image_t *library_image(void);

@@ -1,23 +1,18 @@
-/* Turns the configuration, and the tools that came with the program, into a linked chain. */
+/* Links the chain when the process starts, or else at its first MPI call. */
 #include "core/chain/link.h"
 
+#include "core/chain/assemble.h"
 #include "core/chain/ends.h"
-#include "core/chain/imports.h"
 #include "core/chain/library.h"
-#include "core/chain/load.h"
-#include "core/chain/members.h"
-#include "core/chain/message.h"
 #include "core/chain/modules.h"
 #include "core/chain/routes.h"
 #include "core/chain/survey.h"
 #include "core/loader/owner.h"
-#include "core/loader/prefix.h"
 #include "core/run/journal.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static link_state_t state;
@@ -32,73 +27,15 @@ void link_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-static bool find_extension(const image_t *image, void *context)
-{
-    (void)context;
-    chain.extension = image_address_of(image, "strata_extension_descriptor");
-    return chain.extension == NULL;
-}
-
-static bool is_configured(const image_t *image)
-{
-    struct stat loaded, named;
-    if (stat(image->path, &loaded) != 0)
-        return false;
-    for (size_t i = 0; i < chain.plan.layer_count; i++)
-        if (stat(chain.plan.layers[i].path, &named) == 0 && named.st_dev == loaded.st_dev &&
-            named.st_ino == loaded.st_ino)
-            return true;
-    return false;
-}
-
-/* Our entry points hide the wrappers of a tool that the program links or preloads, and a tool ahead
- * of us would call past the chain. So each becomes a layer, above the configured ones. */
-static bool add_if_tool(const image_t *image, void *context)
-{
-    layer_source_t *source = context;
-    if (!image_is_initial(image) || image->segments == library_image()->segments)
-        return false;
-    if (owner_is_strata(image))
-        *source = LAYER_LINKED;
-    if (owner_is_strata(image) || owner_of(image) != STRATA_OWNER_APPLICATION ||
-        !members_has_wrappers(image) || (*source == LAYER_LINKED && is_configured(image)))
-        return true;
-
-    config_layer_t *plan = message_need_memory(malloc(sizeof(*plan)));
-    const char *name = image->position == 0 ? "(the program)" : image_file_name(image);
-    *plan = (config_layer_t){.name = name,
-                             .path = image->path,
-                             .origin = {name, 0},
-                             .entry = -1,
-                             .pcontrol = true,
-                             .bypass = true};
-    layer_t *layer = chain_add(plan, *source);
-    members_take_loaded(layer, image);
-    imports_read_wrappers(layer);
-    return true;
-}
-
 static void build(void)
 {
-    config_error_t error;
-    config_request_t request = config_request_from_environment(prefix_find(), library_family());
-    if (!config_plan_build(&request, &chain.plan, &error))
-        message_fatal(&error);
-
-    image_visit(add_if_tool, &(layer_source_t){LAYER_AHEAD});
-    chain.unconfigured = chain.count;
-    for (size_t i = 0; i < chain.plan.layer_count; i++)
-        chain_add(&chain.plan.layers[i], LAYER_CONFIGURED);
-    image_visit(find_extension, NULL);
-    bool active = chain.count > 0 || chain.extension != NULL || journal_is_requested();
-    image_keep(library_image(), active);
+    /* A prelinked program may be run under the preload. Then this core only passes calls on. */
+    bool active = !owner_has_earlier_core();
+    if (active)
+        assemble_layers();
+    active = active && (chain.count > 0 || chain.extension != NULL || journal_is_requested());
     ends_prepare(active);
-
-    for (size_t i = chain.count; i-- > chain.unconfigured;)
-        load_layer(chain.layers[i]);
-    for (size_t i = 0; i < chain.unconfigured; i++)
-        imports_bind(chain.layers[i], false);
-    image_visit(find_extension, NULL);
+    assemble_code(active);
     routes_prepare();
     if (active)
         survey_new_images();
@@ -124,4 +61,30 @@ link_state_t link_chain(void)
     link_state_t reached = state;
     link_unlock();
     return reached;
+}
+
+/* A program that is linked with its MPI learns of a mistake in the configuration before main. */
+__attribute__((constructor)) static void process_begin(void)
+{
+    int error = errno;
+    assemble_begin();
+    link_chain();
+    errno = error;
+}
+
+static void clean_up(int status, void *context)
+{
+    (void)status;
+    (void)context;
+    assemble_clean_up();
+}
+
+__attribute__((destructor)) static void process_end(void)
+{
+    if (!link_is_done())
+        return;
+    modules_close();
+    /* A handler that is added now runs after the last destructor, which may still read a copy. */
+    if (on_exit(clean_up, NULL) != 0)
+        assemble_clean_up();
 }

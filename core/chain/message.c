@@ -1,7 +1,7 @@
 /* Formats the core's messages. */
 #include "core/chain/message.h"
 
-#include "core/loader/copy.h"
+#include "core/chain/assemble.h"
 #include "core/run/world.h"
 #include "record/once.h"
 
@@ -20,7 +20,7 @@ void message_fatal(const config_error_t *error)
     bool hinted = error->hint[0] != '\0';
     snprintf(text, sizeof(text), "strata: error: %s\n%s%s%s", error->text,
              hinted ? "strata: hint: " : "", error->hint, hinted ? "\n" : "");
-    copy_remove_all();
+    assemble_clean_up();
     fflush(NULL);
     once_fail(world_launch(), text);
     /* Not exit: the destructors of tools that are half loaded must not run. */

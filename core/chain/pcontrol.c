@@ -19,7 +19,7 @@ enum {
 
 static STRATA_THREAD_LOCAL bool delivering;
 
-int pcontrol_ignore(int level, ...)
+int strata_bottom_MPI_Pcontrol(int level, ...)
 {
     (void)level;
     return 0;

@@ -9,6 +9,6 @@
 void pcontrol_deliver(frame_t *frame);
 
 /* What a tool's PMPI_Pcontrol does: nothing. */
-int pcontrol_ignore(int level, ...);
+int strata_bottom_MPI_Pcontrol(int level, ...);
 
 #endif

@@ -8,6 +8,7 @@
 #include "core/chain/link.h"
 #include "core/loader/hook.h"
 #include "core/loader/owner.h"
+#include "core/loader/pin.h"
 #include "core/loader/rebind.h"
 #include "core/run/objects.h"
 
@@ -51,7 +52,7 @@ void survey_new_images(void)
     if (__atomic_load_n(&surveyed, __ATOMIC_ACQUIRE) == generation)
         return;
     link_lock();
-    image_visit_pinned(survey_image, NULL);
+    pin_visit(survey_image, NULL);
     __atomic_store_n(&surveyed, generation, __ATOMIC_RELEASE);
     link_unlock();
 }
@@ -84,5 +85,5 @@ static bool report_unseen(const image_t *image, void *context)
 void survey_report_unseen(void)
 {
     if (chain.count > 0)
-        image_visit_pinned(report_unseen, NULL);
+        pin_visit(report_unseen, NULL);
 }

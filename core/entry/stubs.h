@@ -5,6 +5,7 @@
  *   gate   what a Fortran binding calls for the C function X: jumps to stub_gates[X] if the
  *          thread's latest Fortran call has X's token and has not yet used it, else to
  *          stub_helpers[X]; so a binding's own queries and explicit PMPI calls go unseen
+ *          (`strata prelink` finds it by the name strata_gate_MPI_X)
  *   trap   saves the arguments, and asks trap_handle what to do */
 #ifndef CORE_STUBS_H
 #define CORE_STUBS_H
@@ -39,7 +40,7 @@
 /* A call's arguments; after the call, integers[0] or vectors[0] holds its result. */
 typedef struct frame {
     uintptr_t integers[8];
-    uintptr_t extra; /* x86-64: how many vector registers a variadic call uses */
+    uintptr_t extra; /* the stubs' own: on x86-64, how many vector registers a variadic call uses */
     const uintptr_t *stack;
     size_t stack_words;
     const void *caller; /* the return address */
@@ -51,6 +52,8 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
+
+extern const bool stubs_jump; /* and leave no frame of their own on the stack */
 
 extern strata_function_t stub_entries[FUNCTIONS]; /* at first, the traps */
 extern strata_function_t stub_heads[FUNCTIONS];

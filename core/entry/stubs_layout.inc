@@ -5,11 +5,15 @@
     .org \array + \size * \index
 .endm
 
-.macro array_begin name
-    .balign 64
+.macro named name
     .globl \name
     .hidden \name
 \name:
+.endm
+
+.macro array_begin name
+    .balign 64
+    named \name
     .cfi_startproc
 .endm
 
@@ -42,7 +46,7 @@
 
     .set functions, 0
     array_begin stub_gate_code
-#define C_FUNCTION(index, name, token) place stub_gate_code, STUB_GATE_SIZE, index; gate index, token; .set functions, index + 1
+#define C_FUNCTION(index, name, token) place stub_gate_code, STUB_GATE_SIZE, index; named strata_gate_##name; gate index, token; .set functions, index + 1
 #define FORTRAN_FUNCTION(index, name, token) .set functions, index + 1
 #include "functions.def"
     .cfi_endproc

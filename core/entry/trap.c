@@ -1,12 +1,11 @@
 /* Decides what becomes of a trapped call. */
 #include "core/entry/stubs.h"
 
+#include "core/chain/assemble.h"
 #include "core/chain/ends.h"
 #include "core/chain/fortran.h"
-#include "core/chain/imports.h"
 #include "core/chain/library.h"
 #include "core/chain/link.h"
-#include "core/chain/load.h"
 #include "core/chain/message.h"
 #include "core/chain/survey.h"
 #include "core/loader/owner.h"
@@ -27,7 +26,7 @@ typedef struct search {
 static bool find_definition(const image_t *image, void *context)
 {
     search_t *search = context;
-    if (image->position > 0 && !owner_is_strata(image))
+    if (image->position > 0 && owner_of(image) != STRATA_OWNER_TOOL)
         search->address = image_address_of(image, search->name);
     return search->address == NULL;
 }
@@ -64,7 +63,7 @@ static strata_function_t enter_fortran(int function)
 static strata_function_t route(frame_t *frame, int function)
 {
     if (function == TRAP_DLSYM)
-        return imports_dlsym(frame, load_current());
+        return assemble_dlsym(frame);
     bool was_linked = link_is_done();
     link_state_t state = link_chain();
     if (state == LINK_NO_LIBRARY)

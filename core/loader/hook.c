@@ -3,6 +3,7 @@
 
 #include "core/chain/link.h"
 #include "core/loader/owner.h"
+#include "core/loader/pin.h"
 #include "core/loader/rebind.h"
 #include "core/run/objects.h"
 
@@ -105,7 +106,7 @@ strata_status_t hook_add(const char *symbol, unsigned owners, strata_function_t 
 
 void hook_apply_all(void)
 {
-    image_visit_pinned(apply_if_known, NULL);
+    pin_visit(apply_if_known, NULL);
 }
 
 strata_status_t strata_hook(const char *symbol, unsigned owners, strata_function_t replacement,

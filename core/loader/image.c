@@ -3,8 +3,6 @@
 
 #include "patcher/elf_hash.h"
 
-#include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 static size_t initial_count;
@@ -82,70 +80,18 @@ static int count_one(struct dl_phdr_info *info, size_t size, void *count)
     return 0;
 }
 
+size_t image_count(void)
+{
+    size_t count = 0;
+    dl_iterate_phdr(count_one, &count);
+    return count;
+}
+
 bool image_is_initial(const image_t *image)
 {
     if (initial_count == 0)
-        dl_iterate_phdr(count_one, &initial_count);
+        initial_count = image_count();
     return image->position < initial_count;
-}
-
-typedef struct copies {
-    image_t *images;
-    size_t count;
-    size_t capacity;
-} copies_t;
-
-static bool copy_one(const image_t *image, void *context)
-{
-    copies_t *copies = context;
-    char *path = copies->count < copies->capacity ? strdup(image->path) : NULL;
-    if (path == NULL)
-        return false;
-    copies->images[copies->count] = *image;
-    copies->images[copies->count++].path = path;
-    return true;
-}
-
-/* dlopen waits for any load that is under way. NULL if the image has gone. */
-static void *pin(const image_t *image)
-{
-    struct link_map *map;
-    void *handle = dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle == NULL)
-        dlerror(); /* the program must not find our error */
-    else if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0 || map->l_ld != image->dynamic) {
-        dlclose(handle);
-        return NULL;
-    }
-    return handle;
-}
-
-void image_visit_pinned(image_visitor_t visitor, void *context)
-{
-    copies_t copies = {0};
-    dl_iterate_phdr(count_one, &copies.capacity);
-    copies.images = calloc(copies.capacity, sizeof(*copies.images));
-    if (copies.images == NULL)
-        return;
-    image_visit(copy_one, &copies);
-
-    bool going = true;
-    for (size_t i = 0; i < copies.count; i++) {
-        const image_t *image = &copies.images[i];
-        void *handle = going && !image_is_initial(image) ? pin(image) : NULL;
-        if (going && (handle != NULL || image_is_initial(image)))
-            going = visitor(image, context);
-        if (handle != NULL)
-            dlclose(handle);
-        free((void *)image->path);
-    }
-    free(copies.images);
-}
-
-void image_keep(const image_t *image, bool global)
-{
-    if (!image_is_initial(image))
-        dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE | (global ? RTLD_GLOBAL : 0));
 }
 
 static int read_generation(struct dl_phdr_info *info, size_t size, void *generation)
@@ -296,4 +242,24 @@ bool image_imports(const image_t *image, const char *name)
             strcmp(image_symbol_name(image, &image->symbols[i]), name) == 0)
             return true;
     return false;
+}
+
+const void *image_note(const image_t *image, const char *owner, uint32_t type, size_t *size)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        const char *notes = (const char *)(image->base + segment->p_vaddr);
+        size_t mask = segment->p_align == 8 ? 7 : 3;
+        for (size_t at = 0;
+             segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+            size_t body = (at + sizeof(*note) + note->n_namesz + mask) & ~mask;
+            at = (body + note->n_descsz + mask) & ~mask;
+            *size = note->n_descsz;
+            if (note->n_type == type && note->n_namesz == strlen(owner) + 1 &&
+                body + *size <= segment->p_memsz && memcmp(note + 1, owner, note->n_namesz) == 0)
+                return notes + body;
+        }
+    }
+    return NULL;
 }

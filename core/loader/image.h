@@ -28,11 +28,7 @@ typedef bool (*image_visitor_t)(const image_t *image, void *context);
  * or unload anything. Another thread may still be relocating an image, so it may only be read. */
 void image_visit(image_visitor_t visitor, void *context);
 
-/* Visits images that are whole and cannot be unloaded meanwhile, so that they may be changed. */
-void image_visit_pinned(image_visitor_t visitor, void *context);
-
-/* Keeps it loaded for good; with `global`, also makes its symbols visible to all. */
-void image_keep(const image_t *image, bool global);
+size_t image_count(void);
 
 /* Changes whenever an image is loaded. */
 unsigned long long image_generation(void);
@@ -72,5 +68,8 @@ const ElfW(Sym) * image_definition(const image_t *image, const char *name);
 void *image_address_of(const image_t *image, const char *name);
 
 bool image_imports(const image_t *image, const char *name);
+
+/* The body of one of its notes, or NULL. */
+const void *image_note(const image_t *image, const char *owner, uint32_t type, size_t *size);
 
 #endif

@@ -6,6 +6,12 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* Marks every binary that holds a core. A linker keeps notes, and a program need export nothing. */
+__attribute__((section(".note.strata"), aligned(4), used)) static const struct {
+    ElfW(Nhdr) header;
+    char owner[8];
+} note = {{.n_namesz = sizeof("Strata"), .n_type = 1}, "Strata"};
+
 static const char *const runtimes[] = {
     "ld-linux*",       "ld64.so*",
     "linux-vdso*",     "libc.so*",
@@ -47,6 +53,25 @@ bool owner_is_strata(const image_t *image)
     return image_holds(image, &__ehdr_start);
 }
 
+static bool is_core(const image_t *image)
+{
+    size_t size;
+    return image_note(image, note.owner, note.header.n_type, &size) != NULL;
+}
+
+static bool find_first_core(const image_t *image, void *is_other)
+{
+    *(bool *)is_other = !owner_is_strata(image);
+    return *(bool *)is_other && !is_core(image);
+}
+
+bool owner_has_earlier_core(void)
+{
+    bool is_other = false;
+    image_visit(find_first_core, &is_other);
+    return is_other;
+}
+
 bool owner_is_library(const image_t *image)
 {
     return image_definition(image, "PMPI_Init") != NULL;
@@ -68,7 +93,7 @@ strata_owner_t owner_of(const image_t *image)
 {
     if (image->position == 0)
         return STRATA_OWNER_APPLICATION;
-    if (owner_is_strata(image) || fnmatch("libpnmpi*.so*", image_soname(image), 0) == 0)
+    if (is_core(image) || fnmatch("libpnmpi*.so*", image_soname(image), 0) == 0)
         return STRATA_OWNER_TOOL;
     if (matches(image, runtimes))
         return STRATA_OWNER_RUNTIME;

@@ -9,7 +9,11 @@
 /* Layers count as the application's here: only the chain knows them. */
 strata_owner_t owner_of(const image_t *image);
 
+/* Whether it holds this very core. */
 bool owner_is_strata(const image_t *image);
+
+/* Whether a binary that is searched before this core holds another. */
+bool owner_has_earlier_core(void);
 
 /* An MPI's C library. */
 bool owner_is_library(const image_t *image);

@@ -1,4 +1,4 @@
-/* zlib, opened only in a process that records. */
+/* Checksums and compression for frames. */
 #ifndef CORE_CODEC_H
 #define CORE_CODEC_H
 

@@ -37,31 +37,18 @@ typedef struct object {
 static object_t *_Atomic newest;
 static object_t *_Atomic numbered[NUMBERED_MAX];
 
-static void read_build_id(object_t *object, const image_t *image, const ElfW(Phdr) * segment)
-{
-    size_t mask = segment->p_align == 8 ? 7 : 3;
-    const unsigned char *notes = (const unsigned char *)(image->base + segment->p_vaddr);
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-        size_t body = (at + sizeof(*note) + note->n_namesz + mask) & ~mask;
-        at = (body + note->n_descsz + mask) & ~mask;
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
-            note->n_descsz <= BUILD_ID_MAX && body + note->n_descsz <= segment->p_memsz &&
-            memcmp(note + 1, "GNU", sizeof("GNU")) == 0) {
-            object->build_id_size = note->n_descsz;
-            memcpy(object->build_id, notes + body, note->n_descsz);
-        }
-    }
-}
-
 static void read_segments(object_t *object, const image_t *image)
 {
+    size_t size;
+    const void *build_id = image_note(image, "GNU", NT_GNU_BUILD_ID, &size);
+    if (build_id != NULL && size <= BUILD_ID_MAX) {
+        memcpy(object->build_id, build_id, size);
+        object->build_id_size = size;
+    }
     object->start = UINTPTR_MAX;
     for (size_t i = 0; i < image->segment_count; i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
         uintptr_t start = image->base + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE)
-            read_build_id(object, image, segment);
         if (segment->p_type == PT_LOAD && start < object->start)
             object->start = start;
         if (segment->p_type == PT_LOAD && start + segment->p_memsz > object->end)

@@ -1,13 +1,7 @@
-/* What happens in every process that inherits the preload, as it starts and as it ends. */
-#include "core/chain/link.h"
-#include "core/chain/modules.h"
-#include "core/entry/function.h"
-#include "core/loader/copy.h"
+/* Keeps our entry points from answering a program's question whether a function exists. */
+#include "core/chain/assemble.h"
 #include "core/loader/owner.h"
 #include "core/loader/rebind.h"
-
-#include <errno.h>
-#include <stdlib.h>
 
 typedef struct search {
     const char *name;
@@ -17,7 +11,8 @@ typedef struct search {
 static bool find_other_definition(const image_t *image, void *context)
 {
     search_t *search = context;
-    search->found = !owner_is_strata(image) && image_definition(image, search->name) != NULL;
+    search->found =
+        image_definition(image, search->name) != NULL && owner_of(image) != STRATA_OWNER_TOOL;
     return !search->found;
 }
 
@@ -53,29 +48,7 @@ static bool answer_probes(const image_t *image, void *context)
     return image_is_initial(image);
 }
 
-/* A program that is linked with its MPI learns of a mistake in the configuration before main. One
- * that opens it later is linked by its first call. */
-__attribute__((constructor)) static void preload_begin(void)
+void assemble_begin(void)
 {
-    int error = errno;
     image_visit(answer_probes, NULL);
-    link_chain();
-    errno = error;
-}
-
-static void remove_copies(int status, void *context)
-{
-    (void)status;
-    (void)context;
-    copy_remove_all();
-}
-
-__attribute__((destructor)) static void preload_end(void)
-{
-    if (!link_is_done())
-        return;
-    modules_close();
-    /* A handler that is added now runs after the last destructor, which may still read a copy. */
-    if (on_exit(remove_copies, NULL) != 0)
-        copy_remove_all();
 }

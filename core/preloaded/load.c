@@ -1,15 +1,15 @@
 /* Chooses between a tool's own file and a copy, and binds it before its constructors run. */
-#include "core/chain/load.h"
+#include "core/preloaded/load.h"
 
-#include "core/chain/adapter.h"
-#include "core/chain/imports.h"
 #include "core/chain/library.h"
-#include "core/chain/members.h"
 #include "core/chain/message.h"
-#include "core/loader/copy.h"
-#include "core/loader/early.h"
 #include "core/loader/owner.h"
-#include "core/loader/prefix.h"
+#include "core/preloaded/adapter.h"
+#include "core/preloaded/copy.h"
+#include "core/preloaded/early.h"
+#include "core/preloaded/imports.h"
+#include "core/preloaded/members.h"
+#include "core/preloaded/prefix.h"
 #include "patcher/mpi_family.h"
 
 #include <errno.h>
@@ -126,12 +126,6 @@ static bool refuse_second_library(const image_t *image, void *context)
                  mpi_family_title(library_family()), image_soname(library_image()));
 }
 
-static bool count_image(const image_t *image, void *count)
-{
-    *(size_t *)count = image->position + 1;
-    return true;
-}
-
 static void prepare_group(void)
 {
     image_visit(refuse_second_library, NULL);
@@ -144,7 +138,7 @@ static void prepare_group(void)
 
 static void load_group(void)
 {
-    image_visit(count_image, &group.images_before);
+    group.images_before = image_count();
     const char *problem = early_load(group.paths, group.count, prepare_group);
     if (problem == NULL && group.layer->member_count > 0)
         return;

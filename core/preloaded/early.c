@@ -2,9 +2,9 @@
  * has no code, needs the tool, and is marked to be initialised first. Its one initialiser is the
  * absolute address of our function, which needs no relocation since the carrier is made for this
  * process alone. */
-#include "core/loader/early.h"
+#include "core/preloaded/early.h"
 
-#include "core/loader/copy.h"
+#include "core/preloaded/copy.h"
 #include "patcher/elf_machine.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* Looks the adapter's functions up for its tool. */
-#include "core/chain/adapter.h"
+#include "core/preloaded/adapter.h"
 
 #include <stdio.h>
 #include <string.h>

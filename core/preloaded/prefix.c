@@ -1,5 +1,5 @@
 /* Finds the installation from the library's own path, so that it may be moved. */
-#include "core/loader/prefix.h"
+#include "core/preloaded/prefix.h"
 
 #include "core/loader/image.h"
 

@@ -1,5 +1,5 @@
 /* Gathers a layer's binaries, and keeps their globals apart from those of other layers. */
-#include "core/chain/members.h"
+#include "core/preloaded/members.h"
 
 #include "core/chain/message.h"
 #include "core/loader/owner.h"

@@ -1,10 +1,10 @@
 /* Decides what each name that a layer imports means for it. */
-#include "core/chain/imports.h"
+#include "core/preloaded/imports.h"
 
-#include "core/chain/adapter.h"
 #include "core/chain/library.h"
 #include "core/loader/owner.h"
 #include "core/loader/rebind.h"
+#include "core/preloaded/adapter.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -74,7 +74,8 @@ static bool bind_slot(const slot_t *slot, uintptr_t *address, void *context)
     int function;
     if (slot->variable && !binding->fresh)
         return false;
-    if (strcmp(slot->name, "dlsym") == 0)
+    /* A stub that cannot jump would take RTLD_NEXT to mean a tool that was preloaded after us. */
+    if (strcmp(slot->name, "dlsym") == 0 && (binding->fresh || stubs_jump))
         target = stub_trap(TRAP_DLSYM);
     else if (!resolve(binding->layer, slot->name, &target, &function))
         return false;

@@ -49,6 +49,8 @@ const char *library_family(void)
 strata_function_t library_function(int function)
 {
     char shifted[FUNCTION_NAME_MAX];
+    if (function >= C_FUNCTIONS)
+        return NULL;
     void *address = image_address_of(&library, function_shifted_name(function, shifted));
     if (address == NULL)
         address = image_address_of(&library, function_name(function));

@@ -1,5 +1,5 @@
 /* Writes copies of shared objects into a scratch folder. */
-#include "core/loader/copy.h"
+#include "core/preloaded/copy.h"
 
 #include "core/run/safe_write.h"
 #include "patcher/elf_machine.h"
