@@ -35,13 +35,25 @@ $(BUILD)/gen/$(1)/$(2)/%.c: modules/signature.awk modules/$(2)/%.awk $(wildcard 
 	@mkdir -p $$(@D)
 	$(AWK) -f $$< -f $$(filter-out $$<,$$^) >$$@
 
-$(BUILD)/lib/strata/$(1)/$(2).so: $(patsubst modules/%,$(BUILD)/obj/$(1)/%.o,\
+$(1)_$(2)_OBJECTS := $(patsubst modules/%,$(BUILD)/obj/$(1)/%.o,\
     $(basename $(wildcard modules/$(2)/*.c modules/$(2)/*.awk)))
+
+$(BUILD)/lib/strata/$(1)/$(2).so: $$($(1)_$(2)_OBJECTS)
 	@mkdir -p $$(@D)
 	$$(CC) -shared -pthread $$(CFLAGS) $$(LDFLAGS) $$^ $$(MODULE_LIBS_$(2)) -o $$@
 
-ALL += $(BUILD)/lib/strata/$(1)/$(2).so
-INSTALLED += $(BUILD)/lib/strata/$(1)/$(2).so
+# For `strata prelink`, with the libraries that it needs beside it.
+$(BUILD)/lib/strata/$(1)/$(2).a: $$($(1)_$(2)_OBJECTS)
+	@mkdir -p $$(@D) && rm -f $$@
+	$$(AR) rcs $$@ $$^
+
+$(BUILD)/lib/strata/$(1)/$(2).a.libs: $(wildcard modules/$(2)/module.mk)
+	@mkdir -p $$(@D)
+	echo '$$(MODULE_LIBS_$(2))' >$$@
+
+$(1)_$(2)_FILES := $(addprefix $(BUILD)/lib/strata/$(1)/$(2),.so .a $(if $(MODULE_LIBS_$(2)),.a.libs))
+ALL += $$($(1)_$(2)_FILES)
+INSTALLED += $$($(1)_$(2)_FILES)
 endef
 
 $(foreach mpi,$(MPIS),$(eval $(call mpi_rules,$(mpi))) \
