@@ -55,15 +55,18 @@ $(BUILD)/lib/pnmpi-modules/README:
 	echo 'Strata looks here last for the NAME.so of a line "module NAME".' >$@
 
 $(PNMPI_RUNTIME_OBJECTS) $(PNMPI_ADAPTER_OBJECTS) $(PNMPI_LIBRARY_OBJECTS): $(PNMPI_CALLS)
-$(call objects,pnmpi/commands/pnmpi pnmpi/library/prefix): $(PNMPI_CONFIG)
+$(call objects,pnmpi/commands/pnmpi pnmpi/library/archive): $(PNMPI_CONFIG)
 $(BUILD)/obj/pnmpi/%.o: private EXTRA_CFLAGS = -I$(BUILD)/gen $(PNMPI_CFLAGS)
 $(PNMPI_ADAPTER_OBJECTS) $(PNMPI_RUNTIME_OBJECTS): PNMPI_CFLAGS := -ffunction-sections -fdata-sections
 # Thousands of one-line functions, of which each instance gets a copy.
 $(call objects,pnmpi/adapter/forwarders): PNMPI_CFLAGS += -g0
 $(call objects,pnmpi/library/trace): PNMPI_CFLAGS := -g0 -O0
 
+$(BUILD)/gen/pnmpi-placeholders.def: $(BUILD)/gen/functions.def
+	grep -viE ' mpi_(session_)?finalize' $< >$@
+
 $(PNMPI_PLACEHOLDERS): $(BUILD)/obj/pnmpi/library/%-names.o: pnmpi/library/placeholders.c \
-    $(BUILD)/gen/functions.def
+    $(BUILD)/gen/pnmpi-placeholders.def
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -I$(BUILD)/gen $(if $(filter pnmpif,$*),-DWITH_FORTRAN) -c $< -o $@
 
@@ -93,7 +96,7 @@ $(BUILD)/lib/libpnmpi.so $(BUILD)/lib/libpnmpif.so: %: %.1
 
 # One object with only the interface global, so that no inner name meets one of the program's.
 $(BUILD)/obj/pnmpi/whole.o: $(CORE_OBJECTS) $(PNMPI_RUNTIME_OBJECTS) $(PNMPI_LIBRARY_OBJECTS) \
-    $(call objects,pnmpi/library/prefix) $(CORE_ARCHIVES)
+    $(call objects,pnmpi/library/archive) $(CORE_ARCHIVES)
 	$(LD) -r $^ -o $@
 	$(OBJCOPY) --localize-hidden $@
 

@@ -1,8 +1,13 @@
-/* The names that libstrata.so answers to, so that a linker sees a use for -lpnmpi. The library is
- * an ELF filter: the loader looks in libstrata.so first, and never finds these. */
+/* Names that libstrata.so answers to, so that a linker sees a use for -lpnmpi. The library is an
+ * ELF filter: the loader looks in libstrata.so first, and never finds these.
+ *
+ * Under --as-needed the linker must still see a use for MPI and its Fortran binding. So the names
+ * of MPI_Finalize are left to them, and PMPI_Init is asked for, though never called. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <strata/base.h>
+
+__asm__(".globl PMPI_Init");
 
 static void placeholder(void)
 {
@@ -19,4 +24,4 @@ static void placeholder(void)
 #else
 #define FORTRAN_FUNCTION(index, name, token)
 #endif
-#include "functions.def"
+#include "pnmpi-placeholders.def"
