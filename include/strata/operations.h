@@ -351,6 +351,9 @@ typedef struct strata_operations {
      * communicator and datatypes the module knows to be valid. */
     const strata_description_t *(*resolve)(strata_call_t *call);
 
+    /* resolve(call)->send.bytes, under the same rule. For a message it is several times as fast. */
+    MPI_Count (*bytes_sent)(strata_call_t *call);
+
     /* Visits the active operations that are not blocking. It takes no lock and is safe in a signal
      * handler, so an operation that another thread is changing may be seen half changed. */
     void (*each_pending)(void (*visit)(const strata_operation_t *operation, void *context),

@@ -38,7 +38,7 @@ typedef struct call {
 } call_t;
 
 /* routes.c */
-route_t route_unobserved;
+route_t route_unobserved, route_plain, route_status;
 void routes_choose(bool followed, bool threads);
 
 /* begin.c */
@@ -62,6 +62,7 @@ const strata_description_t *call_describe(strata_call_t *call);
 
 /* resolve.c */
 const strata_description_t *call_resolve(strata_call_t *call);
+MPI_Count call_bytes_sent(strata_call_t *call);
 
 #pragma GCC visibility pop
 
@@ -84,10 +85,8 @@ static inline void call_open(call_t *call, const function_t *function, strata_ar
     call->description = NULL;
 }
 
-/* For a call that has one status. */
-static inline void call_provide_status(call_t *call)
+static inline void call_provide_status_at(call_t *call, strata_argument_t *status)
 {
-    strata_argument_t *status = &ARGUMENT(call, STATUS);
     if (STRATA_ARGUMENT_AS(MPI_Status *, *status) == MPI_STATUS_IGNORE) {
         call->status = (MPI_Status){0};
         *status = (intptr_t)&call->status;
@@ -95,9 +94,26 @@ static inline void call_provide_status(call_t *call)
     call->public.status = STRATA_ARGUMENT_AS(MPI_Status *, *status);
 }
 
+/* For a call that has one status. */
+static inline void call_provide_status(call_t *call)
+{
+    call_provide_status_at(call, &ARGUMENT(call, STATUS));
+}
+
 static inline int call_run(call_t *call, const function_t *function)
 {
     return strata_call_proceed(&call->public, function->links);
+}
+
+/* Runs the hooks and nothing else. `status` is the index of that argument, or -1. */
+static inline __attribute__((always_inline)) int
+call_simply(const function_t *function, strata_argument_t *arguments, int status)
+{
+    call_t call;
+    call_open(&call, function, arguments);
+    if (status >= 0)
+        call_provide_status_at(&call, &arguments[status]);
+    return function->links->hook(&call.public, function->links + 1);
 }
 
 #endif

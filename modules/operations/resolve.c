@@ -204,3 +204,14 @@ const strata_description_t *call_resolve(strata_call_t *public)
     description->resolved = true;
     return description;
 }
+
+MPI_Count call_bytes_sent(strata_call_t *public)
+{
+    const call_t *call = (call_t *)public;
+    if (call->description != NULL || !HAS(call, SEND_PEER) || HAS(call, PARTITIONS))
+        return call_resolve(public)->send.bytes;
+    MPI_Count count = ARGUMENT(call, SEND_COUNT);
+    if (count <= 0 || ARGUMENT(call, SEND_PEER) == MPI_PROC_NULL)
+        return 0;
+    return count * library_type_size(STRATA_ARGUMENT_AS(MPI_Datatype, ARGUMENT(call, SEND_TYPE)));
+}

@@ -7,19 +7,14 @@ int route_unobserved(const function_t *function, strata_argument_t *arguments)
     return function->signature.invoke(arguments);
 }
 
-static int route_plain(const function_t *function, strata_argument_t *arguments)
+int route_plain(const function_t *function, strata_argument_t *arguments)
 {
-    call_t call;
-    call_open(&call, function, arguments);
-    return call_run(&call, function);
+    return call_simply(function, arguments, -1);
 }
 
-static int route_status(const function_t *function, strata_argument_t *arguments)
+int route_status(const function_t *function, strata_argument_t *arguments)
 {
-    call_t call;
-    call_open(&call, function, arguments);
-    call_provide_status(&call);
-    return call_run(&call, function);
+    return call_simply(function, arguments, function->signature.places[STRATA_ROLE_STATUS] - 1);
 }
 
 /* For a call whose description cannot wait until someone asks for it. */

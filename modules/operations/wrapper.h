@@ -35,4 +35,17 @@ typedef union real_argument {
     __atomic_load_n(&function_##name.route, __ATOMIC_RELAXED)(&function_##name,                    \
                                                               (strata_argument_t[]){__VA_ARGS__})
 
+/* A blocking send or receive has its usual route inline, since a reply waits for every jump. */
+static inline __attribute__((always_inline)) int enter_hot(const function_t *function,
+                                                           strata_argument_t *arguments, int status)
+{
+    route_t *route = __atomic_load_n(&function->route, __ATOMIC_RELAXED);
+    if (strata_likely(route == (status >= 0 ? route_status : route_plain)))
+        return call_simply(function, arguments, status);
+    return route(function, arguments);
+}
+
+#define ENTER_HOT(status, name, ...)                                                               \
+    enter_hot(&function_##name, (strata_argument_t[]){__VA_ARGS__}, status)
+
 #endif

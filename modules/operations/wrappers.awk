@@ -78,6 +78,7 @@ function mode(name, kind, letters) {
     return letters ~ /w/ ? "EPOCH" : "BLOCKING"
 }
 
+# Returns whether the function is one whose latency counts most.
 function signature(name, letters,    line, kind) {
     line = line_for(name)
     if (!line_fits(line, letters))
@@ -86,6 +87,7 @@ function signature(name, letters,    line, kind) {
     printf "static function_t function_%s = FUNCTION(%s, \"%s\", STRATA_KIND_%s, STRATA_MODE_%s,\n",
         name, name, letters, kind, mode(name, kind, letters)
     printf "    0%s, %s);\n", traits_of[line], places(line, kind, letters)
+    return kind ~ /^(SEND|RECEIVE)$/ && mode(name, kind, letters) == "BLOCKING"
 }
 
 # The names stand in brackets, since mpi.h may also define them as macros.
@@ -116,9 +118,9 @@ function wrapper(name, result,    i, type, declared, packed, unpacked, letters, 
             result, name, count ? declared : "void", result, name, packed
     } else {
         printf "\nINVOKE(%s) { (void)a; return (P%s)(%s); }\n", name, name, unpacked
-        signature(name, letters)
-        printf "STRATA_API int (%s)(%s)\n{ return ENTER(%s, %s); }\n",
-            name, count ? declared : "void", name, count ? packed : "0"
+        how = signature(name, letters) ? "ENTER_HOT(" (index(letters, "S") - 1) ", " : "ENTER("
+        printf "STRATA_API int (%s)(%s)\n{ return %s%s, %s); }\n",
+            name, count ? declared : "void", how, name, count ? packed : "0"
     }
     all = all "    &function_" name ",\n"
 }

@@ -14,6 +14,7 @@
 typedef enum source {
     BYTES_NONE,
     BYTES_IN_STATUS,
+    BYTES_SENT,
     BYTES_IN_DESCRIPTION,
     BYTES_LATER, /* in the events of its operation */
 } source_t;
@@ -31,21 +32,23 @@ static bool left_out(const strata_signature_t *function)
     return strata_unlikely(strata_caller.function != function->id) && !profile.tool_calls;
 }
 
-static __attribute__((noinline)) row_t *row_by_site(const strata_signature_t *function,
-                                                    uint64_t phase)
+/* NULL if the call does not count. */
+static __attribute__((noinline)) row_t *row_by_site(const strata_signature_t *function)
 {
-    return phase != PHASE_OFF ? table_add(profile.callsites->current(), function, phase) : NULL;
+    uint64_t phase = atomic_load_explicit(&profile.phase, memory_order_relaxed);
+    if (phase == PHASE_OFF || left_out(function))
+        return NULL;
+    return table_add(profile.callsites->current(), function, phase);
 }
 
 /* Rows have the addresses of call sites, so one that the caller's address finds is the right one.
  */
-static ALWAYS_INLINE row_t *row_for(const strata_signature_t *function)
+static ALWAYS_INLINE row_t *known_row(const strata_signature_t *function)
 {
     if (left_out(function))
         return NULL;
     uint64_t phase = atomic_load_explicit(&profile.phase, memory_order_relaxed);
-    row_t *row = table_find(table_mine, (row_key_t){strata_caller.address, function, phase});
-    return strata_likely(row != NULL) ? row : row_by_site(function, phase);
+    return table_find(table_mine, (row_key_t){strata_caller.address, function, phase});
 }
 
 /* For these only the status tells, since less may arrive than there is room for. */
@@ -89,7 +92,7 @@ static STRATA_COLD int measure_nested(strata_call_t *call, const strata_link_t *
 }
 
 static ALWAYS_INLINE int measure_time(strata_call_t *call, const strata_link_t *next, row_t *row,
-                                      bool is_mpi_time)
+                                      uint64_t began, bool is_mpi_time)
 {
     /* An open call that is no further up the stack was left by an exception or a longjmp. */
     table_t *table = table_mine;
@@ -99,7 +102,6 @@ static ALWAYS_INLINE int measure_time(strata_call_t *call, const strata_link_t *
         return measure_nested(call, next, row);
 
     table->frame = frame;
-    uint64_t began = ticks_now();
     atomic_store_explicit(&table->opened, began, memory_order_release);
     atomic_store_explicit(&table->open_row, row, memory_order_release);
     int error = strata_call_proceed(call, next);
@@ -125,18 +127,28 @@ static void remember_creator(const strata_call_t *call, row_t *row)
 static ALWAYS_INLINE int measure(strata_call_t *call, const strata_link_t *next, source_t source,
                                  bool is_mpi_time)
 {
-    row_t *row = row_for(call->function);
+    /* Reading the cycle counter waits for earlier loads. Those of the lookup come after it, so that
+     * they overlap with the library's work. */
+    uint64_t began = ticks_now();
+    atomic_signal_fence(memory_order_seq_cst);
+    row_t *row = known_row(call->function);
+    if (strata_unlikely(row == NULL)) {
+        row = row_by_site(call->function);
+        began = ticks_now();
+    }
     if (source == BYTES_LATER)
         remember_creator(call, row);
     if (strata_unlikely(row == NULL))
         return strata_call_proceed(call, next);
 
     sum_add(&row->count, 1); /* first, as the call may never return */
-    int error = measure_time(call, next, row, is_mpi_time);
+    int error = measure_time(call, next, row, began, is_mpi_time);
     if (strata_unlikely(error != MPI_SUCCESS))
         return error;
     if (source == BYTES_IN_STATUS && strata_likely(call->status != NULL))
         sum_add(&row->bytes, (uint64_t)strata_status_bytes(call->status));
+    else if (source == BYTES_SENT)
+        sum_add(&row->bytes, (uint64_t)profile.operations->bytes_sent(call));
     else if (source == BYTES_IN_DESCRIPTION)
         sum_add(&row->bytes, blocking_bytes(call));
     return error;
@@ -150,6 +162,11 @@ static int measure_plain(strata_call_t *call, const strata_link_t *next)
 static int measure_receive(strata_call_t *call, const strata_link_t *next)
 {
     return measure(call, next, BYTES_IN_STATUS, true);
+}
+
+static int measure_send(strata_call_t *call, const strata_link_t *next)
+{
+    return measure(call, next, BYTES_SENT, true);
 }
 
 static int measure_described(strata_call_t *call, const strata_link_t *next)
@@ -192,6 +209,8 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
         return measure_plain;
     if (is_followed(function))
         return measure_lasting;
+    if (function->kind == STRATA_KIND_SEND || function->kind == STRATA_KIND_SENDRECV)
+        return measure_send;
     return function->kind == STRATA_KIND_RECEIVE ? measure_receive : measure_described;
 }
 
@@ -242,7 +261,7 @@ const strata_observer_t profile_observer = {.size = sizeof(strata_observer_t),
 void profile_begin_phase(strata_phase_t begun, int level)
 {
     (void)level;
-    row_t *row = pcontrol != NULL ? row_for(pcontrol) : NULL;
+    row_t *row = pcontrol != NULL ? row_by_site(pcontrol) : NULL;
     if (row != NULL)
         sum_add(&row->count, 1);
     uint64_t kept = begun.number < profile.last_phase ? begun.number : profile.last_phase;
