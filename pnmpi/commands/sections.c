@@ -119,24 +119,42 @@ static void update_dynamic(const bytes_t *file, uint64_t strings, size_t size, u
     }
 }
 
+/* Of two hash sections, GNU's is left behind as mere bytes. */
 static void update_hash_sections(const bytes_t *file, size_t offset, size_t size, uint64_t shift)
 {
-    for (size_t index = 1; index < sections_count(file); index++) {
-        ElfW(Shdr) *header = sections_header(file, index);
-        if (header->sh_type != SHT_HASH && header->sh_type != SHT_GNU_HASH)
-            continue;
-        header->sh_type = SHT_HASH;
-        header->sh_entsize = sizeof(uint32_t);
-        point(file, index, offset, size, shift);
-    }
+    size_t plain = sections_find(file, SHT_HASH), gnu = sections_find(file, SHT_GNU_HASH);
+    size_t index = plain != 0 ? plain : gnu;
+    if (index == 0)
+        bytes_fail(file->name, "is damaged: it has no hash section");
+    if (gnu != 0)
+        sections_header(file, gnu)->sh_type = SHT_PROGBITS;
+    sections_header(file, index)->sh_type = SHT_HASH;
+    sections_header(file, index)->sh_entsize = sizeof(uint32_t);
+    point(file, index, offset, size, shift);
 }
 
-/* Copies the program headers to the end, with one more for a segment that begins with them. */
-static size_t begin_segment(bytes_t *file)
+/* The program headers cannot grow where they are, and strip ruins a file in which they have moved.
+ * So one that the file can do without makes room, at the end of the list. */
+static ElfW(Phdr) * spare_segment(const bytes_t *file, ElfW(Phdr) * segments, size_t count)
 {
-    size_t count = file_header(file)->e_phnum, old = file_header(file)->e_phoff;
+    static const uint32_t spare[] = {PT_NULL, PT_GNU_RELRO, PT_NOTE};
+    for (size_t kind = 0; kind < sizeof(spare) / sizeof(*spare); kind++) {
+        for (size_t i = 0; i < count; i++) {
+            if (segments[i].p_type != spare[kind])
+                continue;
+            memmove(&segments[i], &segments[i + 1], (count - i - 1) * sizeof(*segments));
+            return &segments[count - 1];
+        }
+    }
+    bytes_fail(file->name, "has no room for new names; link it with -Wl,--build-id");
+}
+
+/* Appends a loaded segment of `size` zeros, and returns its header. */
+static ElfW(Phdr) add_segment(bytes_t *file, size_t size)
+{
+    size_t count = file_header(file)->e_phnum, table = file_header(file)->e_phoff;
     ElfW(Phdr) added = {.p_type = PT_LOAD, .p_flags = PF_R, .p_align = WORD};
-    const ElfW(Phdr) *segments = words_at(file, old, count * sizeof(added));
+    const ElfW(Phdr) *segments = words_at(file, table, count * sizeof(added));
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_type != PT_LOAD)
             continue;
@@ -145,38 +163,20 @@ static size_t begin_segment(bytes_t *file)
             added.p_align = segments[i].p_align;
     }
     added.p_paddr = added.p_vaddr = (added.p_vaddr / added.p_align + 1) * added.p_align;
-    added.p_offset = bytes_append(file, NULL, count * sizeof(added), added.p_align);
-    memcpy(file->data + added.p_offset, file->data + old, count * sizeof(added));
-    bytes_append(file, &added, sizeof(added), 1);
-    file_header(file)->e_phoff = added.p_offset;
-    file_header(file)->e_phnum++;
-    return added.p_offset;
-}
-
-/* Returns what to add to an offset in the segment to get its address. */
-static uint64_t end_segment(const bytes_t *file, size_t begin)
-{
-    size_t count = file_header(file)->e_phnum;
-    ElfW(Phdr) *segments = words_at(file, begin, count * sizeof(*segments));
-    ElfW(Phdr) *added = &segments[count - 1];
-    added->p_filesz = added->p_memsz = file->size - begin;
-    for (size_t i = 0; i < count; i++) {
-        if (segments[i].p_type != PT_PHDR)
-            continue;
-        segments[i].p_offset = begin;
-        segments[i].p_paddr = segments[i].p_vaddr = added->p_vaddr;
-        segments[i].p_filesz = segments[i].p_memsz = count * sizeof(*segments);
-    }
-    return added->p_vaddr - begin;
+    added.p_filesz = added.p_memsz = size;
+    added.p_offset = bytes_append(file, NULL, size, added.p_align);
+    *spare_segment(file, words_at(file, table, count * sizeof(added)), count) = added;
+    return added;
 }
 
 void sections_replace_dynamic(bytes_t *file, size_t symbols, const bytes_t *strings)
 {
     bytes_t table = make_hash_table(file, symbols, strings);
-    size_t begin = begin_segment(file);
-    size_t table_at = bytes_append(file, table.data, table.size, WORD);
-    size_t strings_at = bytes_append(file, strings->data, strings->size, 1);
-    uint64_t shift = end_segment(file, begin);
+    ElfW(Phdr) segment = add_segment(file, table.size + strings->size);
+    size_t table_at = segment.p_offset, strings_at = table_at + table.size;
+    uint64_t shift = segment.p_vaddr - segment.p_offset;
+    memcpy(file->data + table_at, table.data, table.size);
+    memcpy(file->data + strings_at, strings->data, strings->size);
     point(file, sections_header(file, symbols)->sh_link, strings_at, strings->size, shift);
     update_hash_sections(file, table_at, table.size, shift);
     update_dynamic(file, strings_at + shift, strings->size, table_at + shift);
