@@ -56,8 +56,8 @@ static inline int strata_comm_world_rank(const strata_comm_t *comm, int peer)
     return strata_members_world_rank(comm->peers, peer);
 }
 
-/* The world rank of the peer of an operation's `send` or `receive`. From STRATA_EVENT_STATUS on, a
- * wildcard gives the actual sender. MPI_UNDEFINED if the communicator is not known. */
+/* The world rank of the peer of an operation's `send` or `receive`. In the events that have a
+ * status, a wildcard gives the actual sender. MPI_UNDEFINED if the communicator is not known. */
 static inline int strata_operation_world_peer(const strata_operation_t *operation,
                                               const strata_buffer_t *side)
 {
@@ -113,6 +113,10 @@ typedef struct strata_comms {
     /* Visits those that the program has not freed, in the order of their identities, so that
      * collective calls in `visit` match. */
     void (*each)(void (*visit)(const strata_comm_t *comm, void *context), void *context);
+
+    /* The one that a window or a file was made on, which it holds, or NULL. */
+    const strata_comm_t *(*of_window)(MPI_Win window);
+    const strata_comm_t *(*of_file)(MPI_File file);
 } strata_comms_t;
 
 static inline void *strata_comm_storage(const strata_comm_t *comm, size_t key)

@@ -339,12 +339,14 @@ typedef struct strata_observer {
     size_t storage; /* how many; they start as zeros, and are aligned for any type */
 } strata_observer_t;
 
+struct strata_comms;
+
 typedef struct strata_operations {
     /* Call it in `open`. `storage_key`, which may be NULL, is for strata_operation_storage. */
     strata_status_t (*observe)(strata_instance_t *self, const strata_observer_t *observer,
                                size_t *storage_key);
 
-    /* Safe whatever the arguments are: it calls no MPI function, and reads no array. */
+    /* Safe whatever the arguments are: it raises no MPI error, and reads no array. */
     const strata_description_t *(*describe)(strata_call_t *call);
 
     /* Completes the description by asking the library. Only for a call that has succeeded, or whose
@@ -358,6 +360,9 @@ typedef struct strata_operations {
      * handler, so an operation that another thread is changing may be seen half changed. */
     void (*each_pending)(void (*visit)(const strata_operation_t *operation, void *context),
                          void *context);
+
+    /* For the provider `comm`, whose service then gives descriptions their `communicator`. */
+    void (*identify_by)(const struct strata_comms *comms);
 } strata_operations_t;
 
 static inline void *strata_operation_storage(const strata_operation_t *operation, size_t key)

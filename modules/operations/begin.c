@@ -1,5 +1,6 @@
 /* The calls that create an operation which some module follows. */
 #include "events.h"
+#include "library.h"
 
 #include <alloca.h>
 #include <stdlib.h>
@@ -69,6 +70,7 @@ static int run_creating(const function_t *function, call_t *call, strata_operati
     call->public.operation_count = 1;
     call_describe_into(call, &record->operation.description);
     record_t *message = HAS(call, MESSAGE) ? message_claim(call) : NULL;
+    library_hold_comm(record->operation.description.communicator);
 
     operation_create(record, call);
     if (function->signature.mode != STRATA_MODE_PERSISTENT)

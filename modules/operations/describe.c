@@ -75,6 +75,15 @@ static void describe_window_or_file(const call_t *call, strata_description_t *de
     description->offset = HAS(call, OFFSET) ? ARGUMENT(call, OFFSET) : -1;
 }
 
+static const strata_comm_t *identify(const call_t *call, const strata_description_t *description)
+{
+    if (HAS(call, COMM))
+        return library.comms->find(description->comm);
+    if (HAS(call, WINDOW))
+        return library.comms->of_window(description->window);
+    return HAS(call, FILE) ? library.comms->of_file(description->file) : NULL;
+}
+
 void call_describe_into(call_t *call, strata_description_t *description)
 {
     const strata_signature_t *function = call->public.function;
@@ -91,6 +100,7 @@ void call_describe_into(call_t *call, strata_description_t *description)
     description->offset = -1;
     if (HAS(call, WINDOW) || HAS(call, FILE))
         describe_window_or_file(call, description);
+    description->communicator = library.comms != NULL ? identify(call, description) : NULL;
     describe_side(call, &function->places[STRATA_ROLE_SEND_BUFFER], description->target,
                   &description->send);
     describe_side(call, &function->places[STRATA_ROLE_RECEIVE_BUFFER], description->target,

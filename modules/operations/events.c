@@ -1,6 +1,8 @@
 /* Keeps an operation's state, and tells its followers of each change. */
 #include "events.h"
 
+#include "library.h"
+
 #include <string.h>
 
 static inline __attribute__((always_inline)) void notify(strata_event_t event, record_t *record,
@@ -70,6 +72,7 @@ void operation_create(record_t *record, call_t *call)
 {
     record->operation.function = call->public.function;
     record->operation.request = MPI_REQUEST_NULL;
+    record->operation.status = NULL;
     record->reported = false;
     set_flag(&record->operation.active, false);
     memset(record + 1, 0, record_size - sizeof(*record));
@@ -79,6 +82,7 @@ void operation_create(record_t *record, call_t *call)
 void operation_starting(record_t *record, call_t *call)
 {
     set_flag(&record->operation.cancelling, false);
+    record->operation.status = NULL;
     record->reported = false;
     notify(STRATA_EVENT_STARTING, record, call);
 }
@@ -124,4 +128,5 @@ void operation_release(record_t *record, call_t *call)
 {
     operation_abandon(record, call);
     notify(STRATA_EVENT_RELEASED, record, call);
+    library_release_comm(record->operation.description.communicator);
 }

@@ -1,7 +1,10 @@
-/* What the provider asks of the MPI library, unseen by the tools below, and of `handles`. */
+/* What the provider asks of the MPI library, unseen by the tools below, and of its peers. */
 #ifndef OPERATIONS_LIBRARY_H
 #define OPERATIONS_LIBRARY_H
 
+#include "modules/queries.h"
+
+#include <strata/comm.h>
 #include <strata/handles.h>
 
 #define LIBRARY_QUERIES(X)                                                                         \
@@ -24,17 +27,28 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 typedef struct library {
-#define MEMBER(name) __typeof__(PMPI_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
-    LIBRARY_QUERIES(MEMBER)
-#undef MEMBER
+    LIBRARY_QUERIES(QUERY_MEMBER)
     const strata_handles_t *handles;
-    bool threads; /* may call MPI at the same time */
+    const strata_comms_t *comms; /* NULL unless `comm` is in the chain */
+    bool threads;                /* may call MPI at the same time */
 } library_t;
 #pragma GCC diagnostic pop
 
 extern library_t library __attribute__((visibility("hidden")));
 
 strata_status_t library_open(strata_instance_t *self);
+
+static inline void library_hold_comm(const strata_comm_t *comm)
+{
+    if (comm != NULL)
+        library.comms->hold(comm);
+}
+
+static inline void library_release_comm(const strata_comm_t *comm)
+{
+    if (comm != NULL)
+        library.comms->release(comm);
+}
 
 /* For a datatype that the library has accepted. */
 static inline MPI_Count library_type_size(MPI_Datatype type)

@@ -1,6 +1,7 @@
 /* The calls that are tied to an earlier one by something other than a request: a message, a window
  * or a file. */
 #include "events.h"
+#include "library.h"
 
 static handle_t message_handle(const MPI_Message *message)
 {
@@ -28,6 +29,8 @@ int route_matched_probe(const function_t *function, strata_argument_t *arguments
     if (record != NULL) {
         strata_description_t *envelope = &record->operation.description;
         envelope->comm = STRATA_ARGUMENT_AS(MPI_Comm, ARGUMENT(&call, COMM));
+        envelope->communicator = library.comms != NULL ? library.comms->find(envelope->comm) : NULL;
+        library_hold_comm(envelope->communicator);
         envelope->receive.peer = call.public.status->MPI_SOURCE;
         envelope->receive.tag = call.public.status->MPI_TAG;
         registry_add(record, message_handle(message));
@@ -49,6 +52,7 @@ record_t *message_claim(call_t *call)
     if (record != NULL) {
         const strata_description_t *envelope = &record->operation.description;
         call->description->comm = envelope->comm;
+        call->description->communicator = envelope->communicator;
         receive->peer = envelope->receive.peer;
         receive->tag = envelope->receive.tag;
     }
@@ -57,10 +61,12 @@ record_t *message_claim(call_t *call)
 
 void message_settle(const call_t *call, record_t *message)
 {
-    if (*message_of(call) == MPI_MESSAGE_NULL)
-        registry_remove(message);
-    else
+    if (*message_of(call) != MPI_MESSAGE_NULL) {
         registry_unclaim(message);
+        return;
+    }
+    library_release_comm(message->operation.description.communicator);
+    registry_remove(message);
 }
 
 static void retire(record_t *record, call_t *call, int error)

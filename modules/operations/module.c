@@ -103,10 +103,15 @@ static strata_call_hook_t own_hook_for(const strata_signature_t *function)
     return function->kind == STRATA_KIND_INIT ? watch_thread_level : NULL;
 }
 
+static void identify_by(const strata_comms_t *comms)
+{
+    library.comms = comms;
+}
+
 static strata_status_t operations_open(strata_instance_t *self, const void *config)
 {
-    static const strata_operations_t service = {observe, call_describe, call_resolve,
-                                                call_bytes_sent, registry_each_pending};
+    static const strata_operations_t service = {
+        observe, call_describe, call_resolve, call_bytes_sent, registry_each_pending, identify_by};
     static const strata_observer_t own = {.size = sizeof(own), .hook_for = own_hook_for};
     (void)config;
     strata_status_t status = library_open(self);

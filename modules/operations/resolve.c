@@ -49,16 +49,27 @@ static void place_data(strata_kind_t kind, strata_description_t *description, in
     send->in_place = true;
 }
 
+/* Returns whether it is an intercommunicator, of which `local` chooses the group to count. */
+static bool ask_place(const strata_description_t *description, bool local, int *rank, int *size)
+{
+    const strata_comm_t *comm = description->communicator;
+    if (comm != NULL) {
+        *rank = comm->rank;
+        *size = local ? comm->size : comm->peers->size;
+        return comm->inter;
+    }
+    int inter = 0;
+    library.Comm_test_inter(description->comm, &inter);
+    library.Comm_rank(description->comm, rank);
+    (inter && !local ? library.Comm_remote_size : library.Comm_size)(description->comm, size);
+    return inter;
+}
+
 static void shape_collective(strata_kind_t kind, strata_description_t *description)
 {
     strata_buffer_t *send = &description->send, *receive = &description->receive;
-    int inter = 0, rank = 0, size = 0;
-    library.Comm_test_inter(description->comm, &inter);
-    library.Comm_rank(description->comm, &rank);
-    if (inter && kind != STRATA_KIND_REDUCE_SCATTER)
-        library.Comm_remote_size(description->comm, &size);
-    else
-        library.Comm_size(description->comm, &size);
+    int rank = 0, size = 0;
+    bool inter = ask_place(description, kind == STRATA_KIND_REDUCE_SCATTER, &rank, &size);
     description->inter = inter;
 
     bool root = description->root == (inter ? MPI_ROOT : rank);
@@ -185,6 +196,16 @@ static __attribute__((noinline)) void resolve_collective(const strata_signature_
     measure(&description->receive, grid);
 }
 
+static STRATA_COLD void learn_comm(call_t *call)
+{
+    strata_description_t *description = call->description;
+    if (!HAS(call, COMM) || call->public.function->mode == STRATA_MODE_NONE)
+        return;
+    description->communicator = library.comms->learn(description->comm);
+    if (description != &call->room)
+        library_hold_comm(description->communicator);
+}
+
 const strata_description_t *call_resolve(strata_call_t *public)
 {
     call_t *call = (call_t *)public;
@@ -194,6 +215,8 @@ const strata_description_t *call_resolve(strata_call_t *public)
     if (description->resolved)
         return description;
 
+    if (library.comms != NULL && description->communicator == NULL)
+        learn_comm(call);
     strata_kind_t kind = public->function->kind;
     if (kind < STRATA_KIND_BCAST || kind > STRATA_KIND_EXSCAN) {
         measure_equal_blocks(&description->send);

@@ -26,7 +26,10 @@ static int route_described(const function_t *function, strata_argument_t *argume
         call_provide_status(&call);
     call_describe(&call.public);
     struct record *message = HAS(&call, MESSAGE) ? message_claim(&call) : NULL;
+    const strata_comm_t *comm = call.room.communicator;
+    library_hold_comm(comm);
     int error = call_run(&call, function);
+    library_release_comm(comm);
     if (message != NULL)
         message_settle(&call, message);
     return error;
