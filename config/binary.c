@@ -231,12 +231,12 @@ bool config_binary_read(config_arena_t *arena, const char *path, config_origin_t
     return read_and_close(&reader, path, origin, binary, error);
 }
 
-bool config_binary_read_linked(config_arena_t *arena, const char *path, const char *program,
+bool config_binary_read_linked(config_arena_t *arena, const char *path, const char *object,
                                config_origin_t origin, config_binary_t *binary,
                                config_error_t *error)
 {
     reader_t reader = {.arena = arena};
-    elf_file_status_t status = elf_file_open_program(program, &reader.file);
+    elf_file_status_t status = elf_file_open_object(object, &reader.file);
     if (status != ELF_FILE_OK)
         return config_fail(error, origin, "%s, once linked, %s", path, elf_file_problem(status));
     return read_and_close(&reader, path, origin, binary, error);

@@ -16,8 +16,8 @@ typedef struct config_binary {
 bool config_binary_read(config_arena_t *arena, const char *path, config_origin_t origin,
                         config_binary_t *binary, config_error_t *error);
 
-/* The same for an archive, which is read through the `program` that it has been linked into. */
-bool config_binary_read_linked(config_arena_t *arena, const char *path, const char *program,
+/* The same for an archive, which is read through the `object` file that it has been linked into. */
+bool config_binary_read_linked(config_arena_t *arena, const char *path, const char *object,
                                config_origin_t origin, config_binary_t *binary,
                                config_error_t *error);
 

@@ -38,9 +38,9 @@ static bool read_binary(config_builder_t *builder, const char *path, config_orig
 {
     if (builder->request->link_archive == NULL)
         return config_binary_read(builder->arena, path, origin, binary, builder->error);
-    const char *program = builder->request->link_archive(path, origin, builder->error);
-    return program != NULL &&
-           config_binary_read_linked(builder->arena, path, program, origin, binary, builder->error);
+    const char *object = builder->request->link_archive(path, origin, builder->error);
+    return object != NULL &&
+           config_binary_read_linked(builder->arena, path, object, origin, binary, builder->error);
 }
 
 bool config_layer_load(config_builder_t *builder, config_location_t location,

@@ -102,15 +102,18 @@ typedef struct config_plan {
 /* The values of a request's `mpi`, up to a NULL. */
 extern const char *const config_mpi_families[];
 
+/* Links an archive into one object file and returns its path, or fills in the error and returns
+ * NULL. */
+typedef const char *(*config_archive_linker_t)(const char *path, config_origin_t origin,
+                                               config_error_t *error);
+
 typedef struct config_request {
     const char *prefix; /* of the installation */
     const char *mpi;    /* "mpich" or "openmpi"; NULL takes the modules of any that is installed */
     const char *with;   /* a `--with` list, or NULL */
     const char *file;   /* a file that must exist; with neither, the usual places are searched */
     const char *set;    /* MODULE.OPTION=VALUE settings in STRATA_SET's form, or NULL */
-    /* Set for prelinking, where modules are archives. It links one into a program whose symbols can
-     * be read and returns that program's path, or fills in the error and returns NULL. */
-    const char *(*link_archive)(const char *path, config_origin_t origin, config_error_t *error);
+    config_archive_linker_t link_archive; /* set for prelinking, where modules are archives */
 } config_request_t;
 
 /* Takes `with`, `file` and `set` from STRATA_WITH, PNMPI_CONF and STRATA_SET. */

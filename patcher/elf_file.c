@@ -3,6 +3,7 @@
 
 #include "patcher/elf_hash.h"
 #include "patcher/elf_machine.h"
+#include "patcher/elf_object.h"
 
 #include <ar.h>
 #include <errno.h>
@@ -21,6 +22,10 @@ static bool holds(const elf_file_t *file, uint64_t offset, uint64_t size)
 /* The bytes from a virtual address to the end of its segment's part of the file. */
 static unsigned char *rest_of_segment(const elf_file_t *file, uint64_t address, size_t *size)
 {
+    if (file->sections != NULL && address < file->size) {
+        *size = file->size - address;
+        return file->bytes + address;
+    }
     for (size_t i = 0; i < file->segment_count; i++) {
         const ElfW(Phdr) *segment = &file->segments[i];
         uint64_t into = address - segment->p_vaddr;
@@ -89,6 +94,8 @@ static const ElfW(Rela) *
 
 uint64_t elf_file_pointer(const elf_file_t *file, uint64_t address)
 {
+    if (file->sections != NULL)
+        return elf_object_pointer(file, address);
     size_t count;
     const ElfW(Rela) *table = relocations_of(file, DT_RELA, DT_RELASZ, &count);
     for (size_t i = 0; i < count; i++) {
@@ -169,31 +176,6 @@ static elf_file_status_t read_dynamic(elf_file_t *file, const ElfW(Phdr) * segme
     return file->symbols != NULL ? ELF_FILE_OK : ELF_FILE_DAMAGED;
 }
 
-/* A program that is linked statically has its symbols in a section. */
-static elf_file_status_t read_symbol_section(elf_file_t *file, const ElfW(Ehdr) * header)
-{
-    if (header->e_shoff % alignof(ElfW(Shdr)) != 0 ||
-        !holds(file, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr))))
-        return ELF_FILE_DAMAGED;
-    const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(file->bytes + header->e_shoff);
-    for (size_t i = 0; i < header->e_shnum; i++) {
-        if (sections[i].sh_type != SHT_SYMTAB || sections[i].sh_link >= header->e_shnum)
-            continue;
-        const ElfW(Shdr) *strings = &sections[sections[i].sh_link];
-        if (!holds(file, sections[i].sh_offset, sections[i].sh_size) ||
-            sections[i].sh_offset % alignof(ElfW(Sym)) != 0 || strings->sh_size == 0 ||
-            !holds(file, strings->sh_offset, strings->sh_size) ||
-            file->bytes[strings->sh_offset + strings->sh_size - 1] != '\0')
-            break;
-        file->symbols = (ElfW(Sym) *)(file->bytes + sections[i].sh_offset);
-        file->symbol_count = sections[i].sh_size / sizeof(ElfW(Sym));
-        file->strings = (const char *)file->bytes + strings->sh_offset;
-        file->strings_size = strings->sh_size;
-        return ELF_FILE_OK;
-    }
-    return ELF_FILE_DAMAGED;
-}
-
 static elf_file_status_t read_headers(elf_file_t *file, unsigned type)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file->bytes;
@@ -204,10 +186,12 @@ static elf_file_status_t read_headers(elf_file_t *file, unsigned type)
     if (!holds(file, 0, sizeof(*header)))
         return ELF_FILE_DAMAGED;
     if (memcmp(header->e_ident, __ehdr_start.e_ident, EI_DATA + 1) != 0 ||
-        header->e_machine != __ehdr_start.e_machine)
+        (header->e_machine != __ehdr_start.e_machine && type == ET_DYN))
         return ELF_FILE_OTHER_MACHINE;
     if (header->e_type != type)
         return ELF_FILE_NOT_SHARED;
+    if (type == ET_REL)
+        return elf_object_read(file) ? ELF_FILE_OK : ELF_FILE_DAMAGED;
     if (header->e_phentsize != sizeof(ElfW(Phdr)) || header->e_phoff % alignof(ElfW(Phdr)) != 0 ||
         !holds(file, header->e_phoff, header->e_phnum * sizeof(ElfW(Phdr))))
         return ELF_FILE_DAMAGED;
@@ -222,8 +206,6 @@ static elf_file_status_t read_headers(elf_file_t *file, unsigned type)
         if (segment->p_type == PT_DYNAMIC)
             dynamic = segment;
     }
-    if (type == ET_EXEC)
-        return read_symbol_section(file, header);
     return dynamic != NULL ? read_dynamic(file, dynamic) : ELF_FILE_NOT_SHARED;
 }
 
@@ -264,9 +246,9 @@ elf_file_status_t elf_file_open(const char *path, elf_file_t *file)
     return open_of_type(path, ET_DYN, file);
 }
 
-elf_file_status_t elf_file_open_program(const char *path, elf_file_t *file)
+elf_file_status_t elf_file_open_object(const char *path, elf_file_t *file)
 {
-    return open_of_type(path, ET_EXEC, file);
+    return open_of_type(path, ET_REL, file);
 }
 
 void elf_file_close(elf_file_t *file)

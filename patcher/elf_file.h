@@ -23,6 +23,8 @@ typedef struct elf_file {
     size_t size;
     const ElfW(Phdr) * segments;
     size_t segment_count;
+    const ElfW(Shdr) * sections; /* of an object file only */
+    size_t section_count;
     const ElfW(Dyn) * dynamic;
     size_t dynamic_count;
     ElfW(Sym) * symbols; /* the dynamic ones */
@@ -34,8 +36,9 @@ typedef struct elf_file {
 /* Opens a shared object. On failure there is nothing to close. */
 elf_file_status_t elf_file_open(const char *path, elf_file_t *file);
 
-/* The same for a program with fixed addresses. Its `symbols` are all that it has. */
-elf_file_status_t elf_file_open_program(const char *path, elf_file_t *file);
+/* The same for an object file, which may be for another processor with the same words. Its
+ * addresses are offsets in the file, and its `symbols` are all that it has. */
+elf_file_status_t elf_file_open_object(const char *path, elf_file_t *file);
 
 void elf_file_close(elf_file_t *file);
 

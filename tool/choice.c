@@ -26,7 +26,8 @@ config_plan_t choice_plan(const cli_t *cli, const choice_t *choice)
 {
     /* STRATA_WITH and STRATA_SET are how an outer `strata run` talks to its job, and not to us. */
     config_request_t request = {cli->prefix, choice->mpi, .file = choice->file,
-                                .set = config_list_encode(cli->arena, choice->settings)};
+                                .set = config_list_encode(cli->arena, choice->settings),
+                                .link_archive = choice->link_archive};
     const char *named = getenv("PNMPI_CONF");
     if (choice->lists.count > 0)
         request.with = config_join(cli->arena, choice->lists, ",");

@@ -43,11 +43,13 @@ _Noreturn void cli_fail_unknown(const cli_t *cli, const char *kind, const char *
 int config_command(const cli_t *cli);
 int modules_command(const cli_t *cli);
 int path_command(const cli_t *cli);
+int prelink_command(const cli_t *cli);
 int run_command(const cli_t *cli);
 
 extern const char config_help[];
 extern const char modules_help[];
 extern const char path_help[];
+extern const char prelink_help[];
 extern const char run_help[];
 
 #endif

@@ -27,6 +27,7 @@ static const command_t commands[] = {
     {"report", report, NULL, "show what a run recorded, as text or JSON"},
     {"modules", modules_command, modules_help, "list the modules, presets and options"},
     {"config", config_command, config_help, "check a configuration and show its chain"},
+    {"prelink", prelink_command, prelink_help, "link a chain into a program"},
     {"path", path_command, path_help, "print where the library, headers or modules are"},
     {0},
 };

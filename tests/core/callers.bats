@@ -3,20 +3,12 @@
 
 load core
 
-FORTRAN_CALLS="Allreduce=2 Barrier=2 Cart_create=2 Cart_rank=2 Comm_free=2 Comm_rank=2 Comm_size=2 \
-Finalize=2 Gatherv=2 Init=2 Irecv=2 Pcontrol=2 Send=2 Wait=2 Wtime=2"
-
 # Usage: check_fortran FLAG...
 check_fortran() {
     stack "$(counter top)" profile "$(counter bottom)"
     preloaded 2 "$(program tests/core/programs/callers.F90 "$@")"
-    assert_status 0
-    assert_contains "$output" "result ${SUM-3}"
-    assert_contains "$output" " 0 1 0 1 3 5"
-    assert_lines "$output" ": 1 barriers, 1 allreduces" 2
-    assert_equal "$(calls)" "$FORTRAN_CALLS"
-    assert_equal "$(report run '.profile[] | select(.call == "MPI_Barrier") | .where.line')" \
-        "$(line_of tests/core/programs/callers.F90 '! BARRIER')"
+    assert_fortran_seen run
+    assert_contains "$output" "bottom: 1 barriers, 1 allreduces"
 }
 
 @test "mpif.h: each call once, no helper call, the right results and line" {
@@ -33,7 +25,7 @@ check_fortran() {
 
 @test "Fortran names with no underscore, or with two, are seen too" {
     # Such a program's MPI_IN_PLACE is not the library's, with or without Strata.
-    SUM=
+    export SUM=
     check_fortran -fallow-argument-mismatch -w -fno-underscoring
     rm -r run
     check_fortran -fallow-argument-mismatch -w -fsecond-underscore

@@ -37,3 +37,15 @@ calls() {
 count_of() {
     report run "[.profile[] | select(.call == \"$1\") | .count] | add // 0"
 }
+
+# Usage: assert_fortran_seen RUN. programs/callers.F90 ran on 2 ranks, under `top` and `profile`.
+assert_fortran_seen() {
+    assert_status 0
+    assert_contains "$output" "result ${SUM-3}"
+    assert_contains "$output" " 0 1 0 1 3 5"
+    assert_contains "$output" "top: 1 barriers, 1 allreduces"
+    assert_equal "$(calls "$1")" "$(printf '%s=2\n' Allreduce Barrier Cart_create Cart_rank Comm_free \
+        Comm_rank Comm_size Finalize Gatherv Init Irecv Pcontrol Send Wait Wtime | xargs)"
+    assert_equal "$(report "$1" '.profile[] | select(.call == "MPI_Barrier") | .where.line')" \
+        "$(line_of tests/core/programs/callers.F90 '! BARRIER')"
+}

@@ -40,7 +40,15 @@ int MPI_Pcontrol(const int level, ...)
             printf(" %.1f", va_arg(arguments, double));
         }
     }
+    if (level == 8)
+        printf(" %ld", va_arg(arguments, long));
+    if (level == 8 || level == 9)
+        printf(" %s", va_arg(arguments, const char *));
     va_end(arguments);
     printf("\n");
+#ifdef ANSWER
+    return ANSWER;
+#else
     return PMPI_Pcontrol(level);
+#endif
 }
