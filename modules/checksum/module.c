@@ -1,8 +1,22 @@
 /* The module `checksum`: how it joins its providers, and what it saves. */
 #include "checksum.h"
+#include "collective.h"
 #include "hash.h"
 
 checksum_t checksum;
+
+typedef struct checksum_config {
+    uint64_t operand;
+} checksum_config_t;
+
+static const strata_option_t checksum_options[] = {
+    {.name = "operand",
+     .type = STRATA_OPT_SIZE,
+     .fallback = "64MiB",
+     .help = "Check a reduction up to this many bytes of its vector.",
+     .offset = offsetof(checksum_config_t, operand)},
+    {0},
+};
 
 static strata_status_t join_providers(strata_instance_t *self)
 {
@@ -20,9 +34,10 @@ static strata_status_t join_providers(strata_instance_t *self)
 
 static strata_status_t checksum_open(strata_instance_t *self, const void *config)
 {
-    (void)config;
     hash_open();
     strata_status_t status = join_providers(self);
+    if (status == STRATA_OK)
+        status = collectives_open(self, ((const checksum_config_t *)config)->operand);
     return status;
 }
 
@@ -40,6 +55,7 @@ static void checksum_save(strata_record_t *record)
 }
 
 STRATA_MODULE(checksum, .summary = "Prove that messages and collectives deliver what was sent.",
+              .options = checksum_options, .config_size = sizeof(checksum_config_t),
               .needs = "callsites operations datatype comm piggyback",
               .flags = STRATA_MODULE_REPORTS, .order = 60, .record_version = 1,
               .open = checksum_open, .save = checksum_save);

@@ -1,0 +1,204 @@
+/* The parcels in flight, and the agreement that there are no more. */
+#include "collective_channel.h"
+
+#include "checksum.h"
+
+#include <stdlib.h>
+#include <strata/chain.h>
+
+enum {
+    TAG = STRATA_TWIN_TAGS - 1
+};
+
+#define CHANNEL_CALLS(X) X(Get_count) X(Iallreduce) X(Iprobe) X(Irecv) X(Isend) X(Test) X(Testsome)
+
+static struct {
+#define MEMBER(name) __typeof__(PMPI_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+    CHANNEL_CALLS(MEMBER)
+#undef MEMBER
+} mpi;
+
+typedef struct transfer {
+    parcel_t *parcel;
+    void *sender; /* NULL if it is a receive */
+} transfer_t;
+
+/* Three arrays with one index, as MPI_Testsome wants them. */
+static struct {
+    MPI_Request *requests;
+    transfer_t *transfers;
+    int *finished;
+    int count, capacity;
+} flight;
+
+typedef struct counts {
+    long long sent, received;
+} counts_t;
+
+static const channel_client_t *client;
+static MPI_Comm twin = MPI_COMM_NULL;
+static int *twin_ranks; /* by world rank, if a layer below has renumbered the world */
+static bool closed;
+static counts_t counts;
+
+void channel_open(strata_instance_t *self, const channel_client_t *new_client)
+{
+    client = new_client;
+#define FIND(name) mpi.name = (__typeof__(mpi.name))strata_function_quiet(self, "MPI_" #name);
+    CHANNEL_CALLS(FIND)
+#undef FIND
+}
+
+static bool learn_ranks(const strata_members_t *world)
+{
+    if (world->lookup == NULL && world->first == 0 && (world->step == 1 || world->size == 1))
+        return true;
+    twin_ranks = malloc((size_t)strata_world_size() * sizeof(*twin_ranks));
+    if (twin_ranks == NULL)
+        return false;
+    for (int rank = 0; rank < strata_world_size(); rank++)
+        twin_ranks[rank] = MPI_PROC_NULL;
+    for (int rank = 0; rank < world->size; rank++)
+        twin_ranks[strata_members_world_rank(world, rank)] = rank;
+    return true;
+}
+
+bool channel_ready(void)
+{
+    if (twin == MPI_COMM_NULL && !closed) {
+        const strata_comm_t *world = checksum.comms->find(MPI_COMM_WORLD);
+        MPI_Comm found = checksum.piggyback->twin(world);
+        if (found != MPI_COMM_NULL && learn_ranks(world->local)) {
+            checksum.comms->hold(world);
+            twin = found;
+        }
+    }
+    return twin != MPI_COMM_NULL;
+}
+
+static bool grow(void *array, size_t bytes)
+{
+    void *larger = realloc(*(void **)array, bytes);
+    if (larger != NULL)
+        *(void **)array = larger;
+    return larger != NULL;
+}
+
+static bool make_room(void)
+{
+    if (flight.count < flight.capacity)
+        return true;
+    size_t capacity = 2 * (size_t)flight.capacity + 16;
+    if (!grow(&flight.requests, capacity * sizeof(MPI_Request)) ||
+        !grow(&flight.transfers, capacity * sizeof(transfer_t)) ||
+        !grow(&flight.finished, capacity * sizeof(int)))
+        return false;
+    flight.capacity = (int)capacity;
+    return true;
+}
+
+/* For the request that has just been put behind the others. */
+static bool goes_on(parcel_t *parcel, void *sender)
+{
+    int done = 0;
+    mpi.Test(&flight.requests[flight.count], &done, MPI_STATUS_IGNORE);
+    if (!done)
+        flight.transfers[flight.count++] = (transfer_t){parcel, sender};
+    return !done;
+}
+
+bool channel_send(parcel_t *parcel, int world_rank, void *sender)
+{
+    int rank = twin_ranks != NULL ? twin_ranks[world_rank] : world_rank;
+    if (rank == MPI_PROC_NULL || !make_room() ||
+        mpi.Isend(&parcel->envelope, (int)(sizeof(envelope_t) + parcel->bytes), MPI_BYTE, rank, TAG,
+                  twin, &flight.requests[flight.count]) != MPI_SUCCESS)
+        return false;
+    counts.sent++;
+    if (!goes_on(parcel, sender))
+        return false;
+    parcel_hold(parcel);
+    return true;
+}
+
+static void finish(transfer_t transfer)
+{
+    if (transfer.sender != NULL) {
+        parcel_release(transfer.parcel);
+        client->sent(transfer.sender);
+    } else {
+        counts.received++;
+        if (transfer.parcel != NULL)
+            client->arrived(transfer.parcel);
+    }
+}
+
+/* Without memory for a parcel, it is received into no room at all, and so is lost. */
+static bool receive_one(void)
+{
+    MPI_Status status;
+    int found = 0, bytes = 0;
+    mpi.Iprobe(MPI_ANY_SOURCE, TAG, twin, &found, &status);
+    if (!found || !make_room())
+        return false;
+    mpi.Get_count(&status, MPI_BYTE, &bytes);
+    parcel_t *parcel = parcel_new((size_t)bytes - sizeof(envelope_t));
+    mpi.Irecv(parcel != NULL ? &parcel->envelope : NULL, parcel != NULL ? bytes : 0, MPI_BYTE,
+              status.MPI_SOURCE, TAG, twin, &flight.requests[flight.count]);
+    if (!goes_on(parcel, NULL))
+        finish((transfer_t){parcel, NULL});
+    return true;
+}
+
+static bool finish_some(void)
+{
+    int finished = 0;
+    if (flight.count > 0)
+        mpi.Testsome(flight.count, flight.requests, &finished, flight.finished,
+                     (MPI_Status *volatile){MPI_STATUSES_IGNORE});
+    /* The client may add transfers meanwhile. */
+    for (int i = flight.count; finished > 0 && i-- > 0;) {
+        if (flight.requests[i] != MPI_REQUEST_NULL)
+            continue;
+        transfer_t transfer = flight.transfers[i];
+        flight.count--;
+        flight.requests[i] = flight.requests[flight.count];
+        flight.transfers[i] = flight.transfers[flight.count];
+        finish(transfer);
+    }
+    return finished > 0;
+}
+
+bool channel_poll(void)
+{
+    if (twin == MPI_COMM_NULL)
+        return false;
+    bool received = receive_one();
+    return finish_some() || received;
+}
+
+/* It is so if two counts in a row agree, and all that was sent was received. */
+bool channel_drained(void)
+{
+    static MPI_Request counting = MPI_REQUEST_NULL;
+    static counts_t own, total, before = {-1, -1};
+    int done = 0;
+    if (!channel_ready())
+        return closed = true;
+    if (counting == MPI_REQUEST_NULL) {
+        own = counts;
+        mpi.Iallreduce(&own, &total, 2, MPI_LONG_LONG, MPI_SUM, twin, &counting);
+    }
+    int error = mpi.Test(&counting, &done, MPI_STATUS_IGNORE);
+    if (done) {
+        closed = total.received == before.sent && total.sent == before.received;
+        before = total;
+    }
+    if (error != MPI_SUCCESS || closed) {
+        while (flight.count > 0 && error == MPI_SUCCESS)
+            finish_some();
+        twin = MPI_COMM_NULL;
+        closed = true;
+    }
+    return closed;
+}

@@ -1,0 +1,190 @@
+/* Chooses a reduction's arithmetic, and applies it to vectors. */
+#include "reduction_method.h"
+
+#include <fenv.h>
+#include <string.h>
+
+enum {
+    STRETCH = 256
+}; /* elements that are tried the quick way at a time */
+
+static bool is_real(number_format_t format)
+{
+    return format.class == NUMBER_REAL || format.class == NUMBER_QUAD;
+}
+
+static bool is_readable(number_format_t format)
+{
+    unsigned width = format.width;
+    if (format.class == NUMBER_QUAD)
+        return width == 16;
+    if (format.class == NUMBER_REAL)
+        return width == sizeof(float) || width == sizeof(double) || width == sizeof(long double);
+    return format.class != NUMBER_NONE && (width == 1 || width == 2 || width == 4 || width == 8);
+}
+
+static const reduction_method_t *method_for_reals(reduction_operator_t op, bool is_complex)
+{
+    if (op == REDUCTION_SUM)
+        return is_complex ? &complex_sum_method : &real_sum_method;
+    if (op == REDUCTION_PROD)
+        return &real_product_method;
+    return op <= REDUCTION_MAX && !is_complex ? &extreme_method : NULL;
+}
+
+static const reduction_method_t *method_for(reduction_operator_t op, element_format_t format)
+{
+    bool pair = format.second.class != NUMBER_NONE && !format.is_complex;
+    if (!is_readable(format.first) || (pair && !is_readable(format.second)))
+        return NULL;
+    if (pair != (op >= REDUCTION_MINLOC))
+        return NULL;
+    if (pair)
+        return &extreme_method;
+    if (is_real(format.first))
+        return method_for_reals(op, format.is_complex);
+    if ((format.first.class == NUMBER_LOGICAL && op < REDUCTION_LAND) ||
+        (format.first.class == NUMBER_BYTE && (op < REDUCTION_BAND || op > REDUCTION_BXOR)))
+        return NULL;
+    return op == REDUCTION_SUM    ? &integer_sum_method
+           : op == REDUCTION_PROD ? &integer_product_method
+                                  : &integer_exact_method;
+}
+
+bool reduction_choose(reduction_operator_t op, element_format_t format, reduction_t *reduction)
+{
+    const reduction_method_t *method = method_for(op, format);
+    if (method == NULL)
+        return false;
+    *reduction = (reduction_t){op, format, method, format.first.width + format.second.width,
+                               method->partial_size};
+    return true;
+}
+
+static void load(const reduction_t *reduction, operand_t operand, size_t index, partial_t *partial)
+{
+    const char *data = operand.data;
+    if (operand.folded)
+        memcpy(partial, data + index * reduction->partial_size, reduction->partial_size);
+    else
+        reduction->method->load(reduction, data + index * reduction->element_size, partial);
+}
+
+static void fold_element(const reduction_t *reduction, const operand_t *operands,
+                         size_t operand_count, size_t index, partial_t *partial)
+{
+    load(reduction, operands[0], index, partial);
+    for (size_t i = 1; i < operand_count; i++) {
+        partial_t other;
+        load(reduction, operands[i], index, &other);
+        reduction->method->fold(reduction, partial, &other);
+    }
+}
+
+/* Our arithmetic may overflow where the program's does not. */
+static void hold_exceptions(const reduction_t *reduction, fenv_t *saved)
+{
+    if (is_real(reduction->format.first))
+        feholdexcept(saved);
+}
+
+static void restore_exceptions(const reduction_t *reduction, const fenv_t *saved)
+{
+    if (is_real(reduction->format.first))
+        fesetenv(saved);
+}
+
+void reduction_fold(const reduction_t *reduction, const operand_t *operands, size_t operand_count,
+                    size_t count, void *partials)
+{
+    fenv_t saved;
+    hold_exceptions(reduction, &saved);
+    for (size_t index = 0; index < count; index++) {
+        partial_t partial;
+        fold_element(reduction, operands, operand_count, index, &partial);
+        memcpy((char *)partials + index * reduction->partial_size, &partial,
+               reduction->partial_size);
+    }
+    restore_exceptions(reduction, &saved);
+}
+
+/* Whether a stretch of the result is, bit for bit, the sum from left to right. */
+#define DEFINE_PLAIN_SUM(name, type)                                                               \
+    static bool name(const operand_t *operands, size_t operand_count, size_t offset,               \
+                     const char *result)                                                           \
+    {                                                                                              \
+        type sums[STRETCH], terms[STRETCH]; /* NOLINT(bugprone-macro-parentheses) */               \
+        memcpy(sums, (const char *)operands[0].data + offset, sizeof(sums));                       \
+        for (size_t i = 1; i < operand_count; i++) {                                               \
+            memcpy(terms, (const char *)operands[i].data + offset, sizeof(terms));                 \
+            for (size_t k = 0; k < STRETCH; k++)                                                   \
+                sums[k] += terms[k];                                                               \
+        }                                                                                          \
+        return memcmp((const char *)sums, result + offset, sizeof(sums)) == 0;                     \
+    }
+
+DEFINE_PLAIN_SUM(is_float_sum, float)
+DEFINE_PLAIN_SUM(is_double_sum, double)
+DEFINE_PLAIN_SUM(is_int32_sum, uint32_t)
+DEFINE_PLAIN_SUM(is_int64_sum, uint64_t)
+
+/* Long reductions are nearly always sums, and one right answer is much cheaper than the bounds. */
+static bool is_plain_sum(const reduction_t *reduction, const operand_t *operands,
+                         size_t operand_count, size_t first, const char *result)
+{
+    number_format_t format = reduction->format.first;
+    if (reduction->op != REDUCTION_SUM || (format.width != 4 && format.width != 8))
+        return false;
+    for (size_t i = 0; i < operand_count; i++)
+        if (operands[i].folded)
+            return false;
+    bool (*is_sum)(const operand_t *, size_t, size_t, const char *) =
+        is_real(format) ? (format.width == 4 ? is_float_sum : is_double_sum)
+                        : (format.width == 4 ? is_int32_sum : is_int64_sum);
+    size_t offset = first * reduction->element_size;
+    return is_sum(operands, operand_count, offset, result) &&
+           (!reduction->format.is_complex ||
+            is_sum(operands, operand_count, offset + (size_t)STRETCH * format.width, result));
+}
+
+static void describe(const reduction_t *reduction, const partial_t *expected, const char *element,
+                     wrong_element_t *wrong)
+{
+    const element_format_t *format = &reduction->format;
+    reduction->method->print(reduction, expected, wrong->expected, sizeof(wrong->expected));
+    bool two = format->second.class != NUMBER_NONE;
+    if (two || is_real(format->first))
+        real_print(format, real_read(format->first, element),
+                   two ? real_read(format->second, element + format->first.width) : 0,
+                   wrong->actual, sizeof(wrong->actual));
+    else
+        integer_print(format->first, integer_read(format->first, element), wrong->actual,
+                      sizeof(wrong->actual));
+}
+
+bool reduction_accepts(const reduction_t *reduction, const operand_t *operands,
+                       size_t operand_count, const void *result, size_t count,
+                       wrong_element_t *wrong)
+{
+    fenv_t saved;
+    hold_exceptions(reduction, &saved);
+    size_t index = 0;
+    while (index < count) {
+        if (index % STRETCH == 0 && count - index >= STRETCH &&
+            is_plain_sum(reduction, operands, operand_count, index, result)) {
+            index += STRETCH;
+            continue;
+        }
+        partial_t partial;
+        const char *element = (const char *)result + index * reduction->element_size;
+        fold_element(reduction, operands, operand_count, index, &partial);
+        if (!reduction->method->accepts(reduction, &partial, element)) {
+            wrong->index = index;
+            describe(reduction, &partial, element, wrong);
+            break;
+        }
+        index++;
+    }
+    restore_exceptions(reduction, &saved);
+    return index == count;
+}
