@@ -4,9 +4,8 @@ PNMPI_PROTOTYPES := $(MPIS:%=$(BUILD)/gen/%/prototypes.tsv)
 PNMPI_CALLS := $(BUILD)/gen/pnmpi-calls.def
 PNMPI_CONFIG := $(BUILD)/gen/pnmpi-config.h
 PNMPI_RUNTIME := $(BUILD)/lib/strata/libpnmpi-runtime.so
-OBJCOPY ?= objcopy
 
-pnmpi_objects = $(call objects,$(wildcard pnmpi/$(1)/*.c pnmpi/$(1)/*_$(MACHINE).S))
+pnmpi_objects = $(call objects,$(wildcard pnmpi/$(1)/*.c pnmpi/$(1)/*_$(STUBS).S))
 PNMPI_RUNTIME_OBJECTS := $(call pnmpi_objects,runtime)
 PNMPI_ADAPTER_OBJECTS := $(call pnmpi_objects,adapter)
 PNMPI_LIBRARY_OBJECTS := $(call objects,$(addprefix pnmpi/,\
@@ -56,11 +55,13 @@ $(BUILD)/lib/pnmpi-modules/README:
 
 $(PNMPI_RUNTIME_OBJECTS) $(PNMPI_ADAPTER_OBJECTS) $(PNMPI_LIBRARY_OBJECTS): $(PNMPI_CALLS)
 $(call objects,pnmpi/commands/pnmpi pnmpi/library/archive): $(PNMPI_CONFIG)
-$(BUILD)/obj/pnmpi/%.o: private EXTRA_CFLAGS = -I$(BUILD)/gen $(PNMPI_CFLAGS)
+$(BUILD)/obj/pnmpi/%.o: private EXTRA_CFLAGS = -I$(BUILD)/gen $(PNMPI_CFLAGS) \
+    $(if $(wildcard pnmpi/adapter/fast_$(STUBS).S),-DPNMPI_ASSEMBLY)
 $(PNMPI_ADAPTER_OBJECTS) $(PNMPI_RUNTIME_OBJECTS): PNMPI_CFLAGS := -ffunction-sections -fdata-sections
-# Thousands of one-line functions, of which each instance gets a copy.
-$(call objects,pnmpi/adapter/forwarders): PNMPI_CFLAGS += -g0
-$(call objects,pnmpi/library/trace): PNMPI_CFLAGS := -g0 -O0
+# Thousands of one-line functions. Unoptimised, the one for MPI_Pcontrol, which has more parameters
+# than its caller passes, may store into that caller's frame.
+$(call objects,pnmpi/adapter/forwarders): PNMPI_CFLAGS += -g0 -O2
+$(call objects,pnmpi/library/trace): PNMPI_CFLAGS := -g0 -O1
 
 $(BUILD)/gen/pnmpi-placeholders.def: $(BUILD)/gen/functions.def
 	grep -viE ' mpi_(session_)?finalize' $< >$@

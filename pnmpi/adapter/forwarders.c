@@ -49,7 +49,7 @@ ASKERS(word_t, 14) ASKERS(word_t, 15) ASKERS(word_t, 16)
         __attribute__((alias("X" #name "_NewStack")));
 
 /* fast_x86_64.S has the two that every call of a tracked tool passes, and needs only this. */
-#if defined(__x86_64__)
+#ifdef PNMPI_ASSEMBLY
 #define TRACK(id, name, result, words)                                                             \
     result adapter_unplaced_##name(PARAMETERS(words))                                              \
     {                                                                                              \

@@ -5,7 +5,7 @@
 
 /* On x86-64 XMPI_X jumps through the position without testing it, so there the assembly defines a
  * row that leads back to the adapter. */
-#if !defined(__x86_64__)
+#ifndef PNMPI_ASSEMBLY
 const strata_function_t pnmpi_nowhere[1];
 #endif
 

@@ -115,3 +115,16 @@ refused() {
     refused 1 'nowhere/out: No such file' "$PATCH" plain.so nowhere/out
     assert_equal "$(echo ./*)" './plain.so ./short.so ./text'
 }
+
+@test "pnmpi-patch patches or refuses a file with any one header field damaged" {
+    local sections offset result
+    tool whole plain.c -DTAILS
+    sections=$(readelf -h whole.so | awk '/Start of section headers/ { print $5 }')
+    for offset in $(seq 24 4 63) $(seq $((sections + 128)) 4 $((sections + 383))); do
+        cp whole.so damaged.so
+        printf '\361\377\377\377' | dd of=damaged.so bs=1 seek="$offset" conv=notrunc status=none
+        result=0
+        "$PATCH" damaged.so out.so ABC >/dev/null 2>&1 || result=$?
+        [ $result -le 1 ] || fail "status $result for damage at byte $offset"
+    done
+}

@@ -19,7 +19,7 @@ tool() {
 }
 
 steps() {
-    program tests/pnmpi/programs/steps.c "$@"
+    program tests/pnmpi/programs/steps.c
 }
 
 # Usage: play STEP... Runs these steps on one rank, with no banner.

@@ -1,4 +1,5 @@
 # The ways in which a build brings libpnmpi in.
+# shellcheck disable=SC2030,SC2031 # each test exports for itself
 
 load lib
 
@@ -34,7 +35,8 @@ two_stacks() {
 }
 
 @test "with no configuration the banner says so, and pnmpi may run a program that links libpnmpi" {
-    job "$MPIRUN" -n 1 "$PNMPI" -f "$(steps "-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lpnmpi)" init finalize
+    job "$MPIRUN" -n 1 "$PNMPI" -f "$(program tests/pnmpi/programs/steps.c "-L$BUILD/lib" \
+        "-Wl,-rpath,$BUILD/lib" -lpnmpi)" init finalize
     assert_status 0
     assert_lines "$output" 'No modules loaded.' 1
 }
@@ -42,7 +44,7 @@ two_stacks() {
 @test "each header stands alone, in strict C and in C++" {
     local header
     for header in pnmpi.h pnmpi-config.h pnmpi/{xmpi,newstack,hooks,debug_io,service}.h; do
-        printf '#include <%s>\nextern int something;\n' $header >"$(basename $header .h).c"
+        printf '#include <%s>\nextern int something;\n' "$header" >"$(basename "$header" .h).c"
     done
     "$MPICC" -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$BUILD/include" ./*.c
     "$MPICXX" -x c++ -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -Wall -Wextra -Werror -fsyntax-only \

@@ -65,3 +65,10 @@ switched() {
     assert_output 'init_thread: w1 w2' '0: [s1] w1 w2 w1 [s2] w2 w2' \
         '1: [s1] w1 w2 w1 [s1] w1 w2 w2' 'finalize: w1 w2'
 }
+
+@test "tools without a line of their own, and one that links libpnmpi, know their position" {
+    tool tracked witness.c -DTRACKED
+    tool linked witness.c "-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib,--no-as-needed" -lpnmpi
+    STRATA_WITH=./tracked.so,./linked.so STRATA_SET=tracked.name=t,linked.name=l play init barrier finalize
+    assert_output 'init: t l' 'barrier: t l' 'finalize: t l'
+}

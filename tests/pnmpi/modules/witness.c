@@ -11,6 +11,7 @@
 #define NEXT(function) X##function
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
 #define WITNESS(result, function, parameters, arguments)                                           \
     result function parameters                                                                     \
     {                                                                                              \
@@ -21,6 +22,7 @@
             printf(" (%s lost its position)", name);                                               \
         return value;                                                                              \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WITNESS(int, MPI_Init, (int *argc, char ***argv), (argc, argv))
 WITNESS(int, MPI_Init_thread, (int *argc, char ***argv, int level, int *provided),
