@@ -216,10 +216,15 @@ static elf_file_status_t map_file(int fd, elf_file_t *file)
         return ELF_FILE_UNREADABLE;
     if (!S_ISREG(info.st_mode) || info.st_size == 0)
         return ELF_FILE_NOT_ELF;
-    void *bytes = mmap(NULL, (size_t)info.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+    /* In two steps, since Valgrind takes a writable mapping for a library that is being loaded. */
+    void *bytes = mmap(NULL, (size_t)info.st_size, PROT_NONE, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         return ELF_FILE_UNREADABLE;
     *file = (elf_file_t){.bytes = bytes, .size = (size_t)info.st_size};
+    if (mprotect(bytes, file->size, PROT_READ | PROT_WRITE) != 0) {
+        elf_file_close(file);
+        return ELF_FILE_UNREADABLE;
+    }
     return ELF_FILE_OK;
 }
 

@@ -67,22 +67,31 @@ void fortran_adopt_binding(const image_t *image)
     rebind_slots(image, to_gate, NULL);
 }
 
-static bool to_entry(const slot_t *slot, uintptr_t *target, void *context)
+static bool is_other_spelling(const ElfW(Sym) * symbol, const char *name, const void *context)
 {
     (void)context;
     bool shifted;
-    int function = function_find(slot->name, &shifted);
-    if (function < C_FUNCTIONS || shifted || slot->variable ||
-        slot->symbol->st_shndx != SHN_UNDEF || strcmp(slot->name, function_name(function)) == 0)
+    int function = function_find(name, &shifted);
+    if (function < C_FUNCTIONS || shifted || symbol->st_shndx != SHN_UNDEF ||
+        strcmp(name, function_name(function)) == 0)
         return false;
     /* mpi_init may as well be a C function of the program's, or of a bignum library's. */
-    search_t search = {.name = slot->name};
+    search_t search = {.name = name};
     image_visit(find_definition, &search);
-    *target = (uintptr_t)stub_entry(function);
     return search.address != NULL && owner_is_fortran_binding(&search.image);
+}
+
+static bool to_entry(const slot_t *slot, uintptr_t *target, void *context)
+{
+    bool shifted;
+    if (slot->variable || !is_other_spelling(slot->symbol, slot->name, context))
+        return false;
+    *target = (uintptr_t)stub_entry(function_find(slot->name, &shifted));
+    return true;
 }
 
 void fortran_adopt_caller(const image_t *image)
 {
-    rebind_slots(image, to_entry, NULL);
+    if (image_imports_any(image, is_other_spelling, NULL))
+        rebind_slots(image, to_entry, NULL);
 }

@@ -57,28 +57,28 @@ void survey_new_images(void)
     link_unlock();
 }
 
+static bool report_if_unseen(const ElfW(Sym) * symbol, const char *name, const void *image)
+{
+    if (!function_has_c_form(name) || strata_function_id(name) != NO_FUNCTION)
+        return false;
+    symbol = image_definition(library_image(), name);
+    if (symbol == NULL || ELF_SYMBOL_TYPE(symbol) != STT_FUNC ||
+        owner_of(image) != STRATA_OWNER_APPLICATION)
+        return false;
+    char message[256];
+    snprintf(message, sizeof(message),
+             "calls of %.100s go unseen, as Strata was built for an older MPI; rebuild it with "
+             "the program's mpicc as MPICC",
+             name);
+    strata_finding_report(&(strata_finding_t){
+        .size = sizeof(strata_finding_t), .kind = "incomplete", .message = message, .call = name});
+    return false;
+}
+
 static bool report_unseen(const image_t *image, void *context)
 {
     (void)context;
-    for (size_t i = 1, limit = image_import_limit(image); i < limit; i++) {
-        const char *name = image_symbol_name(image, &image->symbols[i]);
-        if (image->symbols[i].st_shndx != SHN_UNDEF || !function_has_c_form(name) ||
-            strata_function_id(name) != NO_FUNCTION)
-            continue;
-        const ElfW(Sym) *definition = image_definition(library_image(), name);
-        if (definition == NULL || ELF_SYMBOL_TYPE(definition) != STT_FUNC ||
-            owner_of(image) != STRATA_OWNER_APPLICATION)
-            continue;
-        char message[256];
-        snprintf(message, sizeof(message),
-                 "calls of %.100s go unseen, as Strata was built for an older MPI; rebuild it with "
-                 "the program's mpicc as MPICC",
-                 name);
-        strata_finding_report(&(strata_finding_t){.size = sizeof(strata_finding_t),
-                                                  .kind = "incomplete",
-                                                  .message = message,
-                                                  .call = name});
-    }
+    image_imports_any(image, report_if_unseen, image);
     return true;
 }
 

@@ -26,6 +26,11 @@ typedef struct caller {
     strata_owner_t owner;
 } caller_t;
 
+static bool is_for(const hook_t *hook, const caller_t *caller)
+{
+    return (hook->owners & STRATA_HOOK_IN(caller->owner)) != 0;
+}
+
 static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
 {
     const caller_t *caller = context;
@@ -36,7 +41,7 @@ static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
         /* Every later hook leads through this one, and so back to this binary. */
         if (image_holds(caller->image, (const void *)hook->replacement))
             return false;
-        if (!found && (hook->owners & STRATA_HOOK_IN(caller->owner)) != 0 &&
+        if (!found && is_for(hook, caller) &&
             (!slot->variable || *slot->place == (uintptr_t)hook->original)) {
             *target = (uintptr_t)hook->replacement;
             found = true;
@@ -45,10 +50,27 @@ static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
     return found;
 }
 
+static bool is_hooked(const ElfW(Sym) * symbol, const char *name, const void *caller)
+{
+    (void)symbol;
+    for (const hook_t *hook = latest; hook != NULL; hook = hook->earlier)
+        if (hook->symbol[0] == name[0] && hook->symbol[1] == name[1] && is_for(hook, caller) &&
+            strcmp(hook->symbol, name) == 0)
+            return true;
+    return false;
+}
+
 void hook_apply(const image_t *image, strata_owner_t owner)
 {
-    if (latest != NULL && !owner_is_strata(image))
-        rebind_slots(image, to_hook, &(caller_t){image, owner});
+    caller_t caller = {image, owner};
+    if (latest == NULL || owner_is_strata(image))
+        return;
+    /* A library calls even its own functions through slots. */
+    bool concerned = image_imports_any(image, is_hooked, &caller);
+    for (const hook_t *hook = latest; hook != NULL && !concerned; hook = hook->earlier)
+        concerned = is_for(hook, &caller) && image_definition(image, hook->symbol) != NULL;
+    if (concerned)
+        rebind_slots(image, to_hook, &caller);
 }
 
 static bool apply_if_known(const image_t *image, void *context)

@@ -177,14 +177,16 @@ size_t image_symbol_count(const image_t *image)
     return image->gnu_hash != NULL ? elf_gnu_hash_count(image->gnu_hash, SIZE_MAX / 2) : 0;
 }
 
-size_t image_import_limit(const image_t *image)
+/* Its imports all have indices below this. */
+static size_t import_limit(const image_t *image)
 {
     /* A GNU table leaves imports out, but for those whose address the program takes. If it holds no
      * symbol at all, its first index may be anything, and the relocations must tell. */
+    if (image->gnu_hash != NULL && image->position > 0 && image->gnu_hash[0] > 1)
+        return image->gnu_hash[1];
     size_t limit = image_symbol_count(image);
-    if (image->gnu_hash == NULL || limit > image->gnu_hash[1])
-        return image->gnu_hash != NULL && image->position > 0 ? image->gnu_hash[1] : limit;
-    for (size_t t = 0; t < 2; t++)
+    bool empty = image->gnu_hash != NULL && limit <= image->gnu_hash[1];
+    for (size_t t = 0; empty && t < 2; t++)
         for (size_t i = 0; i < image->relocation_counts[t]; i++)
             if (ELF_RELOCATION_SYMBOL(image->relocations[t][i].r_info) >= limit)
                 limit = ELF_RELOCATION_SYMBOL(image->relocations[t][i].r_info) + 1;
@@ -235,13 +237,24 @@ void *image_address_of(const image_t *image, const char *name)
     return (void *)(image->base + symbol->st_value);
 }
 
-bool image_imports(const image_t *image, const char *name)
+bool image_imports_any(const image_t *image, image_test_t test, const void *context)
 {
-    for (size_t i = 1, limit = image_import_limit(image); i < limit; i++)
+    for (size_t i = 1, limit = import_limit(image); i < limit; i++)
         if (image->symbols[i].st_shndx == SHN_UNDEF &&
-            strcmp(image_symbol_name(image, &image->symbols[i]), name) == 0)
+            test(&image->symbols[i], image_symbol_name(image, &image->symbols[i]), context))
             return true;
     return false;
+}
+
+static bool has_name(const ElfW(Sym) * symbol, const char *name, const void *wanted)
+{
+    (void)symbol;
+    return strcmp(name, wanted) == 0;
+}
+
+bool image_imports(const image_t *image, const char *name)
+{
+    return image_imports_any(image, has_name, name);
 }
 
 const void *image_note(const image_t *image, const char *owner, uint32_t type, size_t *size)

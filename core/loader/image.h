@@ -53,9 +53,6 @@ bool image_answers_to(const image_t *image, const char *name);
 
 size_t image_symbol_count(const image_t *image);
 
-/* Its imports all have indices below this. */
-size_t image_import_limit(const image_t *image);
-
 static inline const char *image_symbol_name(const image_t *image, const ElfW(Sym) * symbol)
 {
     return image->strings + symbol->st_name;
@@ -66,6 +63,11 @@ const ElfW(Sym) * image_definition(const image_t *image, const char *name);
 
 /* Its address; NULL also if it has none that is fixed, being thread-local or indirect. */
 void *image_address_of(const image_t *image, const char *name);
+
+/* Whether one of the symbols that it imports passes the test. This is far quicker than a look at
+ * its relocations. */
+typedef bool (*image_test_t)(const ElfW(Sym) * symbol, const char *name, const void *context);
+bool image_imports_any(const image_t *image, image_test_t test, const void *context);
 
 bool image_imports(const image_t *image, const char *name);
 

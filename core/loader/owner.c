@@ -107,8 +107,11 @@ strata_owner_t owner_of_function(const char *symbol)
 {
     bool shifted;
     /* The members of the C++ namespace MPI are compiled into the program that uses them. */
-    if (strncmp(symbol, "_ZN3MPI", 7) == 0 || strncmp(symbol, "_ZNK3MPI", 8) == 0)
-        return STRATA_OWNER_MPI;
+    if (symbol[0] == '_' && symbol[1] == 'Z' && symbol[2] == 'N') {
+        const char *scope = symbol + 3 + (symbol[3] == 'K');
+        return scope[0] == '3' && strncmp(scope, "3MPI", 4) == 0 ? STRATA_OWNER_MPI
+                                                                 : STRATA_OWNER_APPLICATION;
+    }
     int function = function_find(symbol, &shifted);
     /* A C program may well have an mpi_init of its own. */
     if (function != NO_FUNCTION && strcmp(symbol, function_name(function)) == 0)

@@ -82,7 +82,7 @@ void rebind_slots(const image_t *image, rebind_rule_t rule, void *context)
                            type != ELF_CALL_SLOT && type != ELF_GOT_SLOT &&
                                !within(relro, address)};
             uintptr_t target;
-            if (!is_data(image, address) || !rule(&slot, &target, context))
+            if (!rule(&slot, &target, context) || !is_data(image, address))
                 continue;
             if (within(relro, address) && !unlocked) {
                 unlocked = rebind_unlock(image);

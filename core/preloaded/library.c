@@ -9,6 +9,7 @@
 
 static image_t library;
 static bool found;
+static strata_function_t functions[C_FUNCTIONS];
 
 static bool consider(const image_t *image, void *context)
 {
@@ -17,6 +18,13 @@ static bool consider(const image_t *image, void *context)
     if (image->position == 0 || !owner_is_library(image))
         return true;
     library = *image;
+    for (int function = 0; function < C_FUNCTIONS; function++) {
+        char shifted[FUNCTION_NAME_MAX];
+        void *address = image_address_of(image, function_shifted_name(function, shifted));
+        if (address == NULL)
+            address = image_address_of(image, function_name(function));
+        functions[function] = (strata_function_t)address;
+    }
     found = true;
     return false;
 }
@@ -48,13 +56,7 @@ const char *library_family(void)
 
 strata_function_t library_function(int function)
 {
-    char shifted[FUNCTION_NAME_MAX];
-    if (function >= C_FUNCTIONS)
-        return NULL;
-    void *address = image_address_of(&library, function_shifted_name(function, shifted));
-    if (address == NULL)
-        address = image_address_of(&library, function_name(function));
-    return (strata_function_t)address;
+    return function < C_FUNCTIONS ? functions[function] : NULL;
 }
 
 uintptr_t library_open_mpi_world(void)

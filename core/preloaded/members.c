@@ -46,16 +46,17 @@ bool members_has_wrappers(const image_t *image)
     return false;
 }
 
+static bool is_mpi(const ElfW(Sym) * symbol, const char *name, const void *shifted_only)
+{
+    (void)symbol;
+    bool shifted;
+    return function_find(name, &shifted) != NO_FUNCTION &&
+           (shifted || !*(const bool *)shifted_only);
+}
+
 static bool imports_mpi(const image_t *image, bool shifted_only)
 {
-    for (size_t i = 1, limit = image_import_limit(image); i < limit; i++) {
-        bool shifted;
-        if (image->symbols[i].st_shndx == SHN_UNDEF &&
-            function_find(image_symbol_name(image, &image->symbols[i]), &shifted) != NO_FUNCTION &&
-            (shifted || !shifted_only))
-            return true;
-    }
-    return false;
+    return image_imports_any(image, is_mpi, &shifted_only);
 }
 
 static void take(layer_t *layer, const image_t *image)

@@ -16,35 +16,30 @@ static bool find_other_definition(const image_t *image, void *context)
     return !search->found;
 }
 
-static bool is_probe(const image_t *image, const ElfW(Sym) * symbol)
+static bool is_probe(const ElfW(Sym) * symbol, const char *name, const void *context)
 {
+    (void)context;
     bool shifted;
-    if (symbol->st_shndx != SHN_UNDEF || ELF_SYMBOL_BINDING(symbol) != STB_WEAK)
+    if (ELF_SYMBOL_BINDING(symbol) != STB_WEAK || function_find(name, &shifted) == NO_FUNCTION ||
+        shifted)
         return false;
-    search_t search = {image_symbol_name(image, symbol), false};
-    if (function_find(search.name, &shifted) == NO_FUNCTION || shifted)
-        return false;
+    search_t search = {name, false};
     image_visit(find_other_definition, &search);
     return !search.found;
 }
 
-static bool to_nothing(const slot_t *slot, uintptr_t *target, void *image)
+static bool to_nothing(const slot_t *slot, uintptr_t *target, void *context)
 {
     *target = 0;
-    return is_probe(image, slot->symbol);
+    return slot->symbol->st_shndx == SHN_UNDEF && is_probe(slot->symbol, slot->name, context);
 }
 
 /* A program may ask whether a function exists by a weak reference. Our entry points must not make
  * it believe in an MPI, or a function, that is not there. */
 static bool answer_probes(const image_t *image, void *context)
 {
-    (void)context;
-    for (size_t i = 1, limit = image_import_limit(image); i < limit; i++) {
-        if (is_probe(image, &image->symbols[i])) {
-            rebind_slots(image, to_nothing, (void *)image);
-            break;
-        }
-    }
+    if (image_imports_any(image, is_probe, context))
+        rebind_slots(image, to_nothing, context);
     return image_is_initial(image);
 }
 

@@ -2,11 +2,9 @@
  * handler can read it. */
 #include "core/run/objects.h"
 
-#include "core/chain/survey.h"
-#include "core/loader/owner.h"
+#include "record/launch.h"
 #include "record/writer.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +13,6 @@
 
 enum {
     BUILD_ID_MAX = 64,
-    NUMBERED_MAX = 4096,
 };
 
 typedef struct object {
@@ -35,7 +32,7 @@ typedef struct object {
 } object_t;
 
 static object_t *_Atomic newest;
-static object_t *_Atomic numbered[NUMBERED_MAX];
+static object_t *_Atomic numbered[OBJECTS_NUMBERED_MAX];
 
 static void read_segments(object_t *object, const image_t *image)
 {
@@ -127,7 +124,7 @@ strata_owner_t objects_owner(const image_t *image)
 /* Two threads may number one object twice, which costs a few bytes and no lock. */
 static uint32_t number_of(object_t *object)
 {
-    for (uint32_t i = 0; object->number == 0 && i < NUMBERED_MAX; i++) {
+    for (uint32_t i = 0; object->number == 0 && i < OBJECTS_NUMBERED_MAX; i++) {
         object_t *none = NULL;
         if (atomic_compare_exchange_strong(&numbered[i], &none, object))
             object->number = i + 1;
@@ -145,21 +142,10 @@ strata_owner_t objects_locate(const void *address, strata_location_t *location)
     return object != NULL ? object->owner : STRATA_OWNER_UNKNOWN;
 }
 
-strata_owner_t strata_locate(const void *address, strata_location_t *location)
-{
-    Dl_info found;
-    survey_new_images();
-    strata_owner_t owner = objects_locate(address, location);
-    if (owner == STRATA_OWNER_APPLICATION && dladdr(address, &found) != 0 &&
-        found.dli_sname != NULL)
-        return owner_of_function(found.dli_sname);
-    return owner;
-}
-
 void objects_write(strata_record_t *record)
 {
     record_section_begin(record, RECORD_SECTION_OBJECTS, 1, 0);
-    for (size_t i = 0; i < NUMBERED_MAX && numbered[i] != NULL; i++) {
+    for (size_t i = 0; i < OBJECTS_NUMBERED_MAX && numbered[i] != NULL; i++) {
         const object_t *object = numbered[i];
         strata_record_string(record, object->path);
         record_bytes(record, object->build_id, object->build_id_size);
@@ -168,6 +154,17 @@ void objects_write(strata_record_t *record)
         strata_record_number(record, object->modified);
     }
     record_section_end(record);
+}
+
+uint32_t objects_key(uint32_t number)
+{
+    const object_t *object = numbered[number - 1];
+    if (object == NULL)
+        return 0;
+    uint64_t hash = object->build_id_size > 0
+                        ? launch_hash(0, object->build_id, object->build_id_size)
+                        : launch_hash(object->modified, object->path, strlen(object->path));
+    return (uint32_t)(hash ^ hash >> 32) | 1;
 }
 
 const char *objects_program(void)
