@@ -64,8 +64,20 @@ enum {
 #define RECORD_SECTION_CHAIN "chain"
 
 /* string kind, number severity, number blame, string message, string call, location where, number
- * rank plus one. In events. */
+ * rank plus one. Then, unless the section ends: number identity, string key, number cause; a number
+ * of related calls, each number rank plus one, string call, number shared location; a number of
+ * details, each string name, number 1 if it is a text, string text, number value. In events. */
 #define RECORD_SECTION_FINDING "finding"
+
+/* number identity of a finding, number of times that it came again; until the section ends. In
+ * snapshots. */
+#define RECORD_SECTION_REPEATS "repeats"
+
+/* number cause, number blame, string reason. In events. */
+#define RECORD_SECTION_BLAME "blame"
+
+/* number key, number object. A shared location is a key times 2^32 plus an offset. In events. */
+#define RECORD_SECTION_SHARED "shared"
 
 typedef enum record_state {
     RECORD_STARTING = 0, /* inside the first initialisation of MPI */

@@ -2,6 +2,7 @@
 #include "core/run/snapshot.h"
 
 #include "core/chain/chain.h"
+#include "core/run/finding.h"
 #include "core/run/objects.h"
 #include "core/run/world.h"
 
@@ -121,6 +122,7 @@ void snapshot_write(strata_record_t *record, const void *alerted)
     objects_write(record);
     record_process_write(record, &process);
     write_chain(record);
+    findings_write_repeats(record);
     for (size_t i = 0; i < chain.count; i++) {
         const strata_module_t *module = chain.layers[i]->module;
         if (module == NULL || module->save == NULL)

@@ -3,18 +3,25 @@
 #define TOOL_REPORT_ANALYSES_EVENTS_H
 
 #include "tool/report/analyses/gaps.h"
-#include "tool/report/reader/payload.h"
+#include "tool/report/analyses/shared.h"
 
 typedef struct events {
-    map_t findings; /* of finding_t */
+    map_t findings; /* as they were recorded */
+    map_t blames;   /* by cause */
+    shared_t shared;
 } events_t;
 
-/* The event is the `order`-th of its process. `rank` is the one from that process's snapshot, as an
- * event may come before the rank is known. */
-void events_add(events_t *events, const payload_t *event, uint64_t order, uint32_t rank,
-                gaps_t *gaps, pool_t *pool);
+/* Where an event comes from. */
+typedef struct event_source {
+    uint64_t order; /* among the events of its process */
+    uint32_t rank;  /* by that process's snapshot, as an event may come before the rank is known */
+    const payload_t *snapshot; /* or NULL */
+} event_source_t;
+
+void events_add(events_t *events, const payload_t *event, event_source_t source, gaps_t *gaps,
+                pool_t *pool);
 void events_merge(events_t *into, const events_t *from);
-void events_conclude(const events_t *events, findings_t *findings);
+void events_conclude(events_t *events, findings_t *findings, pool_t *pool);
 void events_free(events_t *events);
 
 #endif

@@ -6,6 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+finding_t finding_copy(const finding_t *finding)
+{
+    finding_t copy = *finding;
+    copy.ranks = (ranks_t){0};
+    copy.files = NULL;
+    copy.related = NULL;
+    copy.facts = NULL;
+    copy.file_count = copy.related_count = copy.fact_count = 0;
+    ranks_merge(&copy.ranks, &finding->ranks);
+    for (size_t i = 0; i < finding->file_count; i++)
+        HEAP_PUSH(copy.files, copy.file_count) = finding->files[i];
+    for (size_t i = 0; i < finding->fact_count; i++)
+        HEAP_PUSH(copy.facts, copy.fact_count) = finding->facts[i];
+    for (size_t i = 0; i < finding->related_count; i++) {
+        related_t related = finding->related[i];
+        related.ranks = (ranks_t){0};
+        ranks_merge(&related.ranks, &finding->related[i].ranks);
+        HEAP_PUSH(copy.related, copy.related_count) = related;
+    }
+    return copy;
+}
+
+void finding_free(finding_t *finding)
+{
+    ranks_free(&finding->ranks);
+    for (size_t i = 0; i < finding->related_count; i++)
+        ranks_free(&finding->related[i].ranks);
+    free(finding->files);
+    free(finding->related);
+    free(finding->facts);
+}
+
 finding_t *findings_add(findings_t *findings, finding_t finding, const ranks_t *ranks)
 {
     finding.ranks = (ranks_t){0};
@@ -47,10 +79,8 @@ bool findings_have_error(const findings_t *findings)
 
 void findings_free(findings_t *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        ranks_free(&findings->items[i].ranks);
-        free(findings->items[i].files);
-    }
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(&findings->items[i]);
     free(findings->items);
 }
 

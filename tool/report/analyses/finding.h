@@ -18,7 +18,22 @@ typedef enum precedence {
     PRECEDENCE_GAP,
 } precedence_t;
 
-/* It owns `ranks` and the array `files`. Strings are the pool's, and NULL where none applies. */
+/* Another call that has a part in a finding. */
+typedef struct related {
+    ranks_t ranks;
+    const char *call;
+    const place_t *where;
+    strata_shared_location_t shared; /* stands for `where` until all ranks have been read */
+} related_t;
+
+/* A key that a module has added. */
+typedef struct fact {
+    const char *name;
+    const char *text; /* NULL if it is a number */
+    int64_t number;
+} fact_t;
+
+/* It owns its ranks and arrays. Strings are the pool's, and NULL where none applies. */
 typedef struct finding {
     const char *kind;
     strata_severity_t severity;
@@ -36,7 +51,14 @@ typedef struct finding {
     int code;
     const char **files;
     size_t file_count;
+    related_t *related;
+    size_t related_count;
+    fact_t *facts;
+    size_t fact_count;
 } finding_t;
+
+finding_t finding_copy(const finding_t *finding);
+void finding_free(finding_t *finding);
 
 typedef struct findings {
     finding_t *items;

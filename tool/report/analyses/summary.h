@@ -4,6 +4,7 @@
 #ifndef TOOL_REPORT_ANALYSES_SUMMARY_H
 #define TOOL_REPORT_ANALYSES_SUMMARY_H
 
+#include "tool/report/analyses/coverage.h"
 #include "tool/report/analyses/ending.h"
 #include "tool/report/analyses/events.h"
 #include "tool/report/analyses/profile.h"
@@ -15,11 +16,12 @@ typedef struct summary {
     ending_t ending;
     events_t events;
     profile_t profile;
+    coverage_t coverage;
     gaps_t gaps;
 } summary_t;
 
 void summary_add_process(summary_t *summary, const process_t *process, pool_t *pool);
-void summary_add_event(summary_t *summary, const payload_t *event, uint64_t order, uint32_t rank,
+void summary_add_event(summary_t *summary, const payload_t *event, event_source_t source,
                        pool_t *pool);
 void summary_merge(summary_t *into, const summary_t *from);
 

@@ -68,6 +68,13 @@ void *map_get(map_t *map, const void *key, size_t key_size, size_t value_size, b
     return (*bucket)->value;
 }
 
+void *map_find(const map_t *map, const void *key, size_t key_size)
+{
+    map_entry_t *entry =
+        map->count > 0 ? *bucket_of(map, hash_of(key, key_size), key, key_size) : NULL;
+    return entry != NULL ? entry->value : NULL;
+}
+
 void *map_at(const map_t *map, size_t index)
 {
     return map->entries[index]->value;

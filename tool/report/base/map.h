@@ -16,6 +16,9 @@ typedef struct map {
  * a structure must have no padding. */
 void *map_get(map_t *map, const void *key, size_t key_size, size_t value_size, bool *added);
 
+/* The same, or NULL if the key is not there. */
+void *map_find(const map_t *map, const void *key, size_t key_size);
+
 /* The value that was added `index`-th, from 0. */
 void *map_at(const map_t *map, size_t index);
 

@@ -44,12 +44,15 @@ static bool open_latest(node_t *node, const trail_t *trail, process_t *process)
     return false;
 }
 
-static void add_events(node_t *node, const trail_t *trail, job_t *part, uint32_t rank)
+static void add_events(node_t *node, const trail_t *trail, job_t *part, const process_t *process)
 {
+    event_source_t source = {.rank = process != NULL ? process->rank : RANK_UNKNOWN,
+                             .snapshot = process != NULL ? &process->payload : NULL};
     for (size_t i = 0; i < trail->event_count; i++) {
         payload_t event;
         if (payload_open(&event, &trail->events[i], node->run->symbols)) {
-            summary_add_event(&part->summary, &event, i, rank, node->run->pool);
+            source.order = i;
+            summary_add_event(&part->summary, &event, source, node->run->pool);
             payload_close(&event);
         } else {
             node->file.damage.bytes += size_of(&trail->events[i]);
@@ -79,7 +82,7 @@ static bool add_process(node_t *node, const trail_t *trail)
 
     job_t *part = jobs_part_for(&node->parts, trail->job, &process);
     summary_add_process(&part->summary, &process, node->run->pool);
-    add_events(node, trail, part, process.rank);
+    add_events(node, trail, part, &process);
     process_close(&process);
     return true;
 }
@@ -98,7 +101,7 @@ static void add_processes(node_t *node)
             continue;
         node->file.damage.bytes += trail->torn_bytes;
         if (trail->event_count > 0)
-            add_events(node, trail, jobs_part_for(&node->parts, trail->job, NULL), RANK_UNKNOWN);
+            add_events(node, trail, jobs_part_for(&node->parts, trail->job, NULL), NULL);
     }
     free(added);
 }

@@ -51,6 +51,33 @@ static json_t *strings(const char *const *texts, size_t count)
     return array;
 }
 
+static json_t *related_calls(const finding_t *finding)
+{
+    json_t *array = finding->related_count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < finding->related_count; i++) {
+        const related_t *related = &finding->related[i];
+        json_t *object = json_pack("{s:o, s:s*}", "ranks", report_json_ranks(&related->ranks),
+                                   "call", related->call);
+        json_t *place = report_json_place(related->where);
+        json_object_update(object, place);
+        json_decref(place);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+/* They cannot replace a key of the report's own. */
+static void add_facts(json_t *object, const finding_t *finding)
+{
+    for (size_t i = 0; i < finding->fact_count; i++) {
+        const fact_t *fact = &finding->facts[i];
+        if (json_object_get(object, fact->name) == NULL)
+            report_json_set(object, fact->name,
+                            fact->text != NULL ? json_string(fact->text)
+                                               : json_integer(fact->number));
+    }
+}
+
 static json_t *finding_object(const finding_t *finding, bool several_jobs)
 {
     json_t *object =
@@ -59,6 +86,7 @@ static json_t *finding_object(const finding_t *finding, bool several_jobs)
                   report_json_ranks(&finding->ranks), "message", finding->message, "call",
                   finding->call, "signal", finding->signal);
     report_json_set(object, "where", report_json_place(finding->where));
+    report_json_set(object, "related", related_calls(finding));
     if (finding->has_code)
         report_json_set(object, "code", json_integer(finding->code));
     if (finding->count > 0)
@@ -67,6 +95,19 @@ static json_t *finding_object(const finding_t *finding, bool several_jobs)
         report_json_set(object, "files", strings(finding->files, finding->file_count));
     if (several_jobs && finding->job > 0)
         report_json_set(object, "job", report_json_number(finding->job));
+    add_facts(object, finding);
+    return object;
+}
+
+static json_t *coverage_of(const coverage_t *coverage)
+{
+    json_t *object = coverage->rows.count > 0 ? json_object() : NULL;
+    for (size_t i = 0; i < coverage->rows.count; i++) {
+        const covered_t *row = map_at(&coverage->rows, i);
+        report_json_set(object, row->what,
+                        json_pack("{s:o, s:o}", "checked", report_json_number(row->checked),
+                                  "unchecked", report_json_number(row->unchecked)));
+    }
     return object;
 }
 
@@ -114,6 +155,7 @@ static json_t *job_object(const job_t *job, outcome_t outcome)
     report_json_set(object, "seconds", report_json_seconds(world->elapsed_ns));
     report_json_set(object, "programs", programs_of(world));
     report_json_set(object, "chain", chain_of(world));
+    report_json_set(object, "coverage", coverage_of(&job->summary.coverage));
     report_json_profile_totals(object, &job->summary.profile);
     return object;
 }

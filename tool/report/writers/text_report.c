@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void write_related(const page_t *page, const related_t *related)
+{
+    fprintf(page->out, "    with %s", related->call != NULL ? related->call : "a call");
+    if (related->ranks.count > 0)
+        fprintf(page->out, " on %s", ranks_phrase(&related->ranks, page->pool));
+    if (related->where != NULL)
+        fprintf(page->out, ", at %s", page_place(page, related->where, false));
+    fputc('\n', page->out);
+}
+
 static void write_finding(const page_t *page, const finding_t *finding, bool several_jobs)
 {
     const char *label =
@@ -17,7 +27,7 @@ static void write_finding(const page_t *page, const finding_t *finding, bool sev
 
     if (finding->where != NULL)
         fprintf(page->out, "    at %s\n", page_place(page, finding->where, false));
-    /* A module's message is the same for all ranks, and so names none. */
+    /* A module's message is that of the first occurrence, or names no rank. */
     if (finding->precedence == PRECEDENCE_MODULE_ERROR ||
         finding->precedence == PRECEDENCE_MODULE_WARNING) {
         fprintf(page->out, "    on %s", ranks_phrase(&finding->ranks, page->pool));
@@ -27,6 +37,8 @@ static void write_finding(const page_t *page, const finding_t *finding, bool sev
             fprintf(page->out, ", %s", page_counted(page, finding->count, "time"));
         fputc('\n', page->out);
     }
+    for (size_t i = 0; i < finding->related_count; i++)
+        write_related(page, &finding->related[i]);
     if (finding->blame == STRATA_BLAME_LIBRARY)
         fputs("    the fault is in a library, not in the program\n", page->out);
     for (size_t i = 0; page->detail == DETAIL_ALL && i < finding->file_count; i++)
@@ -89,6 +101,21 @@ static void write_chain(const page_t *page, const world_t *world)
     page_paragraph(page, 0, pool_take(page->pool, text));
 }
 
+static void write_coverage(const page_t *page, const coverage_t *coverage)
+{
+    char *text = NULL;
+    for (size_t i = 0; i < coverage->rows.count; i++) {
+        const covered_t *row = map_at(&coverage->rows, i);
+        heap_append(&text, "%s %s of %s %s",
+                    i > 0 ? "," : "Checked:", page_count(page, row->checked),
+                    page_count(page, row->checked + row->unchecked), row->what);
+        if (row->unchecked > 0)
+            heap_append(&text, " (%s unchecked)", page_count(page, row->unchecked));
+    }
+    if (text != NULL)
+        page_paragraph(page, 0, pool_take(page->pool, text));
+}
+
 /* After a crash these ranks are no finding, but the reader should know what the figures lack. */
 static void write_losses(const page_t *page, const job_t *job)
 {
@@ -126,6 +153,7 @@ static void write_jobs(page_t *page, const jobs_t *jobs)
             fputc('\n', page->out);
         write_headline(page, job, jobs->count > 1 ? i + 1 : 0);
         write_chain(page, &job->summary.world);
+        write_coverage(page, &job->summary.coverage);
         write_losses(page, job);
         report_text_profile(page, &job->summary.profile);
     }
