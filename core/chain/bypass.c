@@ -8,6 +8,7 @@
 #include "core/loader/rebind.h"
 
 #include <stdlib.h>
+#include <strata/chain.h>
 
 typedef struct detour {
     uintptr_t *place;

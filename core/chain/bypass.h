@@ -16,7 +16,4 @@ void bypass_finalized(void);
  * place. Returns as trap_handle does. */
 strata_function_t bypass_enter(frame_t *frame, strata_function_t top);
 
-/* For the code that `strata prelink` writes, which has no references to change. */
-bool strata_is_bypassing(void);
-
 #endif

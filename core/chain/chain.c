@@ -1,6 +1,7 @@
 /* Works out where calls go. It runs while the chain is linked, and not per call. */
 #include "core/chain/chain.h"
 
+#include "config/kept.h"
 #include "core/chain/ends.h"
 #include "core/chain/fortran.h"
 #include "core/chain/message.h"
@@ -29,16 +30,24 @@ size_t chain_first(size_t stack)
     return stack == 0 ? 0 : chain.unconfigured + chain.plan.stacks[stack].first;
 }
 
-strata_function_t chain_from(size_t stack, size_t position, int function, bool quiet)
+/* A module's private traffic skips all that may be bypassed; an upper tool's, a little less. */
+static strata_function_t search(size_t stack, size_t position, int function, bool quiet,
+                                bool private)
 {
     quiet = quiet && !ends_is_lifecycle(function);
     for (; position < chain.count && chain.layers[position]->plan->stack == stack; position++) {
         const layer_t *layer = chain.layers[position];
         if (layer->own[function] != NULL && layer->source != LAYER_AHEAD &&
-            !(quiet && layer->plan->bypass))
+            !(quiet && layer->plan->bypass &&
+              (private || !config_layer_is_kept(&chain.plan, layer->plan))))
             return layer->own[function];
     }
     return function < C_FUNCTIONS ? ends_bottom(function) : fortran_bottom(function);
+}
+
+strata_function_t chain_from(size_t stack, size_t position, int function, bool quiet)
+{
+    return search(stack, position, function, quiet, false);
 }
 
 strata_function_t chain_top(size_t stack, int function)
@@ -62,7 +71,11 @@ strata_function_t chain_next(const layer_t *layer, int function, bool quiet)
 strata_function_t strata_function_quiet(const strata_instance_t *self, const char *name)
 {
     int function = strata_function_id(name);
-    return function != NO_FUNCTION ? chain_next(self, function, true) : NULL;
+    if (function == NO_FUNCTION)
+        return NULL;
+    return function == FUNCTION_MPI_Pcontrol
+               ? chain_next(self, function, true)
+               : search(self->plan->stack, self->position + 1, function, true, true);
 }
 
 layer_t *chain_layer_of(const void *address)

@@ -46,6 +46,11 @@ int strata_world_size(void)
     return size;
 }
 
+uint64_t strata_world_identity(void)
+{
+    return world_launch()->launched ? launch.job : 0;
+}
+
 static uintptr_t world_handle(void)
 {
     if (strcmp(library_family(), "openmpi") == 0)
@@ -84,4 +89,18 @@ void world_describe_library(char *text, size_t capacity)
     else
         snprintf(text, capacity, "%.*s", (int)strcspn(answer, "\n"), answer);
     free(answer);
+}
+
+static char library_name[128];
+
+static void name_library(void)
+{
+    world_describe_library(library_name, sizeof(library_name));
+}
+
+const char *strata_library_name(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, name_library);
+    return library_name;
 }

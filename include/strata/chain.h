@@ -27,6 +27,10 @@ extern STRATA_API STRATA_THREAD_LOCAL strata_caller_t strata_caller;
 /* Keeps strata_caller up to date, for five instructions a call. Call it in `open`. */
 STRATA_API void strata_caller_enable(void);
 
+/* Whether this thread is inside the program's MPI_Finalize, where a tool's own calls skip the
+ * layers below it. A module that gets one all the same shares its wrappers with `piggyback`. */
+STRATA_API bool strata_is_bypassing(void);
+
 STRATA_END_DECLS
 
 #endif

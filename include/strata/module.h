@@ -41,6 +41,9 @@ enum {
     STRATA_MODULE_ESSENTIAL = 2,
     /* Reports findings, so it needs a run directory even if it has no `save`. */
     STRATA_MODULE_REPORTS = 4,
+    /* Changes what messages hold. An upper tool may send one inside MPI_Finalize and receive it
+     * before, so its traffic never skips this module, nor the providers that it needs. */
+    STRATA_MODULE_ON_WIRE = 8,
 };
 
 /* Every member after `mpi` is optional. New members are added at the end. */
@@ -114,6 +117,13 @@ STRATA_API void strata_warn(strata_instance_t *self, const char *format, ...) ST
  * Before `start` they are what the launcher says. */
 STRATA_API int strata_world_rank(void);
 STRATA_API int strata_world_size(void);
+
+/* Equal on all ranks of that world, and different for other worlds that run at the same time. 0 if
+ * the launcher is not one that Strata knows. */
+STRATA_API uint64_t strata_world_identity(void);
+
+/* As the report gives it: "Open MPI 4.1.4". */
+STRATA_API const char *strata_library_name(void);
 
 STRATA_END_DECLS
 

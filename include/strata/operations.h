@@ -294,6 +294,8 @@ typedef struct strata_call {
      * is null or unknown. There are none unless a module follows them. */
     strata_operation_t *const *operations;
     int operation_count;
+
+    bool status_ignored; /* by the program, so the statuses are the provider's own */
 } strata_call_t;
 
 /* The argument with this role, or NULL. A hook may change it for the layers below, if it has asked
@@ -337,6 +339,9 @@ typedef struct strata_observer {
     void (*notify)(strata_event_t event, strata_operation_t *operation, strata_call_t *call,
                    void *storage);
     size_t storage; /* how many; they start as zeros, and are aligned for any type */
+
+    /* For the one module that changes what the library gets: it stays below all other observers. */
+    bool innermost;
 } strata_observer_t;
 
 struct strata_comms;

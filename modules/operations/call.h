@@ -82,6 +82,7 @@ static inline void call_open(call_t *call, const function_t *function, strata_ar
     call->public.status = NULL;
     call->public.operations = NULL;
     call->public.operation_count = 0;
+    call->public.status_ignored = false;
     call->description = NULL;
 }
 
@@ -89,6 +90,7 @@ static inline void call_provide_status_at(call_t *call, strata_argument_t *statu
 {
     if (STRATA_ARGUMENT_AS(MPI_Status *, *status) == MPI_STATUS_IGNORE) {
         call->status = (MPI_Status){0};
+        call->public.status_ignored = true;
         *status = (intptr_t)&call->status;
     }
     call->public.status = STRATA_ARGUMENT_AS(MPI_Status *, *status);

@@ -16,6 +16,7 @@ static size_t aligned(size_t size)
 }
 
 static strata_link_t no_links[1];
+static strata_observer_t innermost;
 
 static bool add_hook(function_t *function, strata_call_hook_t hook)
 {
@@ -26,7 +27,13 @@ static bool add_hook(function_t *function, strata_call_hook_t hook)
         realloc(count > 0 ? function->links : NULL, (count + 2) * sizeof(*links));
     if (links == NULL)
         return false;
-    links[count].hook = hook;
+    if (count > 0 && innermost.hook_for != NULL &&
+        links[count - 1].hook == innermost.hook_for(&function->signature)) {
+        links[count] = links[count - 1];
+        links[count - 1].hook = hook;
+    } else {
+        links[count].hook = hook;
+    }
     links[count + 1].hook = NULL;
     function->links = links;
     return true;
@@ -38,7 +45,10 @@ static bool add_follower(function_t *function, follower_t follower)
     follower_t *followers = realloc(function->followers, (count + 1) * sizeof(*followers));
     if (followers == NULL)
         return false;
-    followers[count] = follower;
+    bool yields = count > 0 && followers[count - 1].notify == innermost.notify;
+    if (yields)
+        followers[count] = followers[count - 1];
+    followers[count - yields] = follower;
     function->followers = followers;
     function->follower_count++;
     function->events |= follower.events;
@@ -70,6 +80,8 @@ static strata_status_t observe(strata_instance_t *self, const strata_observer_t 
     for (function_t *const *function = functions; *function != NULL; function++)
         if (!add_observer(*function, &observer, key))
             return strata_fail(self, NULL, "out of memory");
+    if (observer.innermost)
+        innermost = observer;
     routes_choose(followed, library.threads);
     if (storage_key != NULL)
         *storage_key = key;

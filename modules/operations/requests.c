@@ -101,6 +101,7 @@ static MPI_Status *provide_statuses(batch_t *batch)
     for (int i = 0; i < (several ? batch->count : 1); i++)
         batch->statuses[i].MPI_ERROR = MPI_SUCCESS;
     ARGUMENT(call, STATUS) = (intptr_t)batch->statuses;
+    call->public.status_ignored = true;
     return batch->statuses;
 }
 

@@ -29,7 +29,8 @@ static const strata_signature_t *pcontrol;
 
 static bool left_out(const strata_signature_t *function)
 {
-    return strata_unlikely(strata_caller.function != function->id) && !profile.tool_calls;
+    return strata_unlikely(strata_caller.function != function->id) &&
+           (!profile.tool_calls || strata_is_bypassing());
 }
 
 /* NULL if the call does not count. */
