@@ -60,6 +60,27 @@ typedef struct strata_rider {
     void (*missed)(void);
 } strata_rider_t;
 
+/* The partition at `index` among those that a form of MPI_Pready names. */
+static inline int strata_ready_partition(const strata_call_t *call, int index)
+{
+    if (call->function->parameters[1] == 'I')
+        return STRATA_ARGUMENT_AS(const int *, call->arguments[1])[index];
+    return (int)call->arguments[0] + index;
+}
+
+/* How many it names, or 0 if one of them is not among the request's `partitions`. */
+static inline int strata_ready_count(const strata_call_t *call, int partitions)
+{
+    char second = call->function->parameters[1];
+    int64_t count = second == 'I'   ? (call->arguments[1] != 0 ? call->arguments[0] : 0)
+                    : second == 'i' ? call->arguments[1] - call->arguments[0] + 1
+                                    : 1;
+    for (int i = 0; i < count; i++)
+        if (strata_ready_partition(call, i) < 0 || strata_ready_partition(call, i) >= partitions)
+            return 0;
+    return count > 0 ? (int)count : 0;
+}
+
 /* ---- The side channel ---- */
 
 enum {

@@ -37,6 +37,8 @@ static strata_status_t checksum_open(strata_instance_t *self, const void *config
     hash_open();
     strata_status_t status = join_providers(self);
     if (status == STRATA_OK)
+        status = messages_open(self);
+    if (status == STRATA_OK)
         status = collectives_open(self, ((const checksum_config_t *)config)->operand);
     return status;
 }
