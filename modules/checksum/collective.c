@@ -3,7 +3,6 @@
 
 #include "checksum.h"
 #include "collective_check.h"
-#include "collective_report.h"
 
 #include <strata/chain.h>
 #include <string.h>
@@ -128,14 +127,14 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
 
 strata_status_t collectives_open(strata_instance_t *self, uint64_t operand_limit)
 {
-    const strata_observer_t observer = {sizeof(observer), hook_for, events_for, notify,
-                                        sizeof(collective_t)};
+    const strata_observer_t observer = {sizeof(observer), .hook_for = hook_for,
+                                        .events_for = events_for, .notify = notify,
+                                        .storage = sizeof(collective_t)};
     reduction_limit = MIN(operand_limit, LARGEST_OPERAND);
     create_keyval =
         (__typeof__(create_keyval))strata_function_quiet(self, "MPI_Comm_create_keyval");
     set_attribute = (__typeof__(set_attribute))strata_function_quiet(self, "MPI_Comm_set_attr");
     checks_open(self);
-    report_open(self);
     strata_status_t status = groups_open(self);
     return status == STRATA_OK ? checksum.operations->observe(self, &observer, NULL) : status;
 }

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strata/chain.h>
-#include <string.h>
 
 enum {
     NAME = 96,
@@ -20,23 +18,6 @@ typedef struct draft {
     size_t detail_count;
     strata_finding_t finding;
 } draft_t;
-
-static char library[NAME];
-
-void report_open(strata_instance_t *self)
-{
-    __typeof__(PMPI_Get_library_version) *ask =
-        (__typeof__(ask))strata_function_quiet(self, "MPI_Get_library_version");
-    char answer[MPI_MAX_LIBRARY_VERSION_STRING] = "an unknown MPI", number[NAME / 2];
-    int length = 0;
-    if (ask != NULL)
-        ask(answer, &length);
-    bool mpich = sscanf(answer, "MPICH Version: %47s", number) == 1;
-    if (mpich || sscanf(answer, "Open MPI v%47[^, ]", number) == 1)
-        snprintf(library, sizeof(library), "%s %s", mpich ? "MPICH" : "Open MPI", number);
-    else
-        snprintf(library, sizeof(library), "%.*s", (int)strcspn(answer, "\n"), answer);
-}
 
 static void add_text(draft_t *draft, const char *name, const char *text)
 {
@@ -83,6 +64,7 @@ static void describe_setting(const plan_t *plan, draft_t *draft, char *text, siz
 static void report_wrong(const plan_t *plan, check_key_t key, draft_t *draft)
 {
     char setting[3 * NAME] = "", message[2 * TEXT];
+    const char *library = strata_library_name();
     add_text(draft, "library", library);
     if (plan->comm != NULL)
         describe_setting(plan, draft, setting, sizeof(setting));

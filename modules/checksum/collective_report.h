@@ -4,9 +4,6 @@
 
 #include "collective_plan.h"
 
-/* Learns the name of the library. MPI need not be up. */
-void report_open(strata_instance_t *self);
-
 /* For MPI_Reduce_local, the plan has only its function, site and reduction. */
 void report_element(const plan_t *plan, check_key_t key, const wrong_element_t *wrong);
 
