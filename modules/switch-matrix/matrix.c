@@ -41,9 +41,10 @@ static int choose(const strata_switch_comm_t *comm)
     return (uint64_t)comm->size == config->sizes[A] ? A : STRATA_SWITCH_NONE;
 }
 
-static void say(const char *line)
+/* In one write even if stdout has no buffer, so that the ranks' lines do not mix. */
+static void say(const char *lines)
 {
-    printf("%s\n", line);
+    fputs(lines, stdout);
     fflush(stdout);
 }
 
@@ -74,14 +75,14 @@ static int initialise(const init_t *init, strata_function_t onward)
         if (top != NULL && strata_stack_claim(stack, function))
             routes[side] = top;
     }
-    say("Running main Init");
+    say("Running main Init\n");
     int error = call_init(init, onward);
     for (int side = A; side < SIDES && error == MPI_SUCCESS; side++) {
-        say(side == A ? "Running Init A" : "Running Init B");
+        say(side == A ? "Running Init A\n" : "Running Init B\n");
         if (routes[side] != NULL)
             error = call_init(init, routes[side][function]);
     }
-    say("Init done");
+    say("Init done\n");
     return error;
 }
 
@@ -99,9 +100,9 @@ STRATA_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provi
 /* The core nests the stacks, so that MPI is still up in each. */
 STRATA_API int MPI_Finalize(void)
 {
-    say("Running main Finalize\nRunning Finalize A\nRunning Finalize B");
+    say("Running main Finalize\nRunning Finalize A\nRunning Finalize B\n");
     int error = PMPI_Finalize();
-    say("Finalize done");
+    say("Finalize done\n");
     return error;
 }
 

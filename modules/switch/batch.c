@@ -31,7 +31,9 @@ static void claim_copies(batch_t *batch)
 {
     for (int i = 0; i < batch->count; i++)
         if (batch->entries[i] == NULL && batch->requests[i] != MPI_REQUEST_NULL)
-            take(batch, i, ledger_claim_oldest(&requests, HANDLE(batch->requests[i])));
+            take(
+                batch, i,
+                ledger_claim_by_search(&requests, HANDLE(batch->requests[i]), &batch->requests[i]));
 }
 
 void batch_claim(batch_t *batch, int count, MPI_Request *array)
@@ -47,7 +49,7 @@ void batch_claim(batch_t *batch, int count, MPI_Request *array)
 
     ledger_lock(&requests);
     for (int i = 0; i < count; i++) {
-        entry_t *entry = ledger_claim_by_variable(&requests, HANDLE(array[i]), &array[i]);
+        entry_t *entry = ledger_claim_by_hint(&requests, HANDLE(array[i]), &array[i]);
         copies |= entry == NULL && array[i] != MPI_REQUEST_NULL;
         take(batch, i, entry);
     }

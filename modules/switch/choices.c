@@ -100,7 +100,7 @@ static bool describe(strata_switch_comm_t *comm, char name[MPI_MAX_OBJECT_NAME])
     return true;
 }
 
-static STRATA_COLD choice_t ask_rule(MPI_Comm handle)
+STRATA_COLD choice_t choice_ask_rule(MPI_Comm handle)
 {
     uint64_t now = generation;
     if (rule.choose == NULL)
@@ -110,12 +110,6 @@ static STRATA_COLD choice_t ask_rule(MPI_Comm handle)
     if (!library.started || !may_be_valid(handle) || !describe(&comm, name))
         return CHOICE_NONE;
     return remember(HANDLE(handle), choice_from_rule(rule.choose(&comm)), now);
-}
-
-choice_t choice_of_comm(MPI_Comm comm)
-{
-    uint64_t choice = choice_cached(HANDLE(comm));
-    return choice < CHOICE_LIMIT ? (choice_t)choice : ask_rule(comm);
 }
 
 choice_t choice_of_pair(MPI_Comm first, MPI_Comm second)

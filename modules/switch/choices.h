@@ -23,7 +23,7 @@ extern _Atomic uint64_t choices_cache[SLOTS];
 strata_status_t choices_open(strata_instance_t *self);
 
 /* These take any value. */
-choice_t choice_of_comm(MPI_Comm comm);
+choice_t choice_ask_rule(MPI_Comm handle);
 choice_t choice_of_object(handle_t window_or_file);
 
 /* For calls with two communicators: the last that selects a stack wins. */
@@ -52,6 +52,12 @@ static inline uint64_t choice_cached(handle_t handle)
 {
     return atomic_load_explicit(&choices_cache[slot_of(handle)], memory_order_relaxed) ^
            (uint64_t)handle << CHOICE_BITS;
+}
+
+static inline choice_t choice_of_comm(MPI_Comm comm)
+{
+    uint64_t choice = choice_cached(HANDLE(comm));
+    return strata_likely(choice < CHOICE_LIMIT) ? (choice_t)choice : choice_ask_rule(comm);
 }
 
 static inline route_t route_cached(handle_t handle)

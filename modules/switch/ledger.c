@@ -4,21 +4,33 @@
 #include <sched.h>
 #include <stdlib.h>
 
+enum {
+    /* Among equal handles. Without a limit, an array of copies would take quadratic time. */
+    SEARCH_DEPTH = 128
+};
+
 STRATA_COLD void ledger_contend(ledger_t *ledger)
 {
     while (atomic_exchange_explicit(&ledger->busy, true, memory_order_acquire))
         sched_yield();
 }
 
-entry_t *ledger_search(ledger_t *ledger, handle_t handle, bool claimed_too)
+entry_t *ledger_search(ledger_t *ledger, handle_t handle, const void *variable, bool claimed_too)
 {
     links_t *bucket = &ledger->buckets[slot_of(handle)];
+    entry_t *oldest = NULL;
+    int left = SEARCH_DEPTH;
     for (links_t *links = bucket->next; links != NULL && links != bucket; links = links->next) {
         entry_t *entry = (entry_t *)links;
-        if (entry->handle == handle && (claimed_too || !entry->claimed))
+        if (entry->handle != handle || (entry->claimed && !claimed_too))
+            continue;
+        if (variable == NULL || entry->variable == variable)
             return entry;
+        oldest = oldest != NULL ? oldest : entry;
+        if (--left == 0)
+            break;
     }
-    return NULL;
+    return oldest;
 }
 
 static inline void insert(ledger_t *ledger, entry_t *entry)
@@ -67,9 +79,9 @@ entry_t *ledger_peek(ledger_t *ledger, handle_t handle, const void *variable)
     ledger_lock(ledger);
     entry_t *entry = variable != NULL ? *ledger_hint(ledger, variable) : NULL;
     if (entry == NULL || entry->variable != variable || entry->handle != handle)
-        entry = ledger_search(ledger, handle, false);
+        entry = ledger_search(ledger, handle, variable, false);
     if (entry == NULL)
-        entry = ledger_search(ledger, handle, true);
+        entry = ledger_search(ledger, handle, variable, true);
     ledger_unlock(ledger);
     return entry;
 }

@@ -35,7 +35,9 @@ typedef struct ledger {
 } ledger_t;
 
 void ledger_contend(ledger_t *ledger);
-entry_t *ledger_search(ledger_t *ledger, handle_t handle, bool claimed_too);
+
+/* The entry of that variable, else the handle's oldest, else NULL. It needs the lock. */
+entry_t *ledger_search(ledger_t *ledger, handle_t handle, const void *variable, bool claimed_too);
 
 /* Without memory the handle stays unknown, and calls on it select nothing. */
 void ledger_add(ledger_t *ledger, handle_t handle, const void *variable, route_t route,
@@ -64,8 +66,7 @@ static inline entry_t **ledger_hint(ledger_t *ledger, const void *variable)
 }
 
 /* The next three need the lock. */
-static inline entry_t *ledger_claim_by_variable(ledger_t *ledger, handle_t handle,
-                                                const void *variable)
+static inline entry_t *ledger_claim_by_hint(ledger_t *ledger, handle_t handle, const void *variable)
 {
     entry_t *entry = *ledger_hint(ledger, variable);
     if (entry == NULL || entry->variable != variable || entry->handle != handle || entry->claimed)
@@ -74,9 +75,10 @@ static inline entry_t *ledger_claim_by_variable(ledger_t *ledger, handle_t handl
     return entry;
 }
 
-static inline entry_t *ledger_claim_oldest(ledger_t *ledger, handle_t handle)
+static inline entry_t *ledger_claim_by_search(ledger_t *ledger, handle_t handle,
+                                              const void *variable)
 {
-    entry_t *entry = ledger_search(ledger, handle, false);
+    entry_t *entry = ledger_search(ledger, handle, variable, false);
     if (entry != NULL)
         entry->claimed = true;
     return entry;
@@ -99,9 +101,9 @@ static inline void ledger_release(ledger_t *ledger, entry_t *entry, bool gone)
 static inline entry_t *ledger_claim(ledger_t *ledger, handle_t handle, const void *variable)
 {
     ledger_lock(ledger);
-    entry_t *entry = ledger_claim_by_variable(ledger, handle, variable);
+    entry_t *entry = ledger_claim_by_hint(ledger, handle, variable);
     if (entry == NULL)
-        entry = ledger_claim_oldest(ledger, handle);
+        entry = ledger_claim_by_search(ledger, handle, variable);
     ledger_unlock(ledger);
     return entry;
 }

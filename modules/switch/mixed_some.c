@@ -101,8 +101,6 @@ static void run_round(search_t *search)
  * or there is no memory. */
 static bool run(search_t *search, batch_t *batch)
 {
-    search->wants_statuses =
-        search->statuses != (search->one ? MPI_STATUS_IGNORE : MPI_STATUSES_IGNORE);
     if (search->indices == NULL || (search->wants_statuses && search->statuses == NULL) ||
         !part_open(&search->part, batch))
         return false;
@@ -117,7 +115,11 @@ static bool run(search_t *search, batch_t *batch)
 
 int mixed_Waitany(batch_t *batch, int *index, MPI_Status *status)
 {
-    search_t search = {.one = true, .blocks = true, .indices = index, .statuses = status};
+    search_t search = {.one = true,
+                       .blocks = true,
+                       .indices = index,
+                       .statuses = status,
+                       .wants_statuses = status != MPI_STATUS_IGNORE};
     if (!run(&search, batch))
         return BATCH_CALL(batch->route, Waitany)(batch->count, batch->requests, index, status);
     return search.error;
@@ -125,7 +127,10 @@ int mixed_Waitany(batch_t *batch, int *index, MPI_Status *status)
 
 int mixed_Testany(batch_t *batch, int *index, int *flag, MPI_Status *status)
 {
-    search_t search = {.one = true, .indices = index, .statuses = status};
+    search_t search = {.one = true,
+                       .indices = index,
+                       .statuses = status,
+                       .wants_statuses = status != MPI_STATUS_IGNORE};
     if (flag == NULL || !run(&search, batch))
         return BATCH_CALL(batch->route, Testany)(batch->count, batch->requests, index, flag,
                                                  status);
@@ -135,7 +140,10 @@ int mixed_Testany(batch_t *batch, int *index, int *flag, MPI_Status *status)
 
 static int complete_some(batch_t *batch, bool blocks, int *done, int *indices, MPI_Status *statuses)
 {
-    search_t search = {.blocks = blocks, .indices = indices, .statuses = statuses};
+    search_t search = {.blocks = blocks,
+                       .indices = indices,
+                       .statuses = statuses,
+                       .wants_statuses = statuses != MPI_STATUSES_IGNORE};
     if (done == NULL || !run(&search, batch))
         return (blocks ? BATCH_CALL(batch->route, Waitsome) : BATCH_CALL(batch->route, Testsome))(
             batch->count, batch->requests, done, indices, statuses);

@@ -111,7 +111,7 @@ function wrapper(    after, place) {
         batch()
     else if ($1 == "MPI_Cancel")
         forward("(a0 ? request_route(*a0, a0) : route_of(CHOICE_NONE))")
-    else if (TYPE_OF[0] == "MPI_Request*")
+    else if (TYPE_OF[0] == "MPI_Request*" && $1 != "MPI_Buffer_iflush") # which creates one
         around("entry_t *entry = request_claim(a0);" ($1 ~ /_Start/ ? " request_starting(entry);" : ""),
                "route_of_entry(entry)", "request_settle(entry, a0);")
     else if (ARITY == 1 && $1 ~ /_(free|disconnect|close)$/ && TYPE_OF[0] ~ /^MPI_(Comm|Win|File)\*$/)

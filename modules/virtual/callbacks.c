@@ -24,12 +24,12 @@ static word_t disguised(word_t first)
     return (MPI_Comm)first == virtual_world ? (word_t)MPI_COMM_WORLD : first;
 }
 
+/* clang-format off */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define SIXTY_FOUR(X, n)                                                                           \
-    EIGHT(X, n##0)                                                                                 \
-    EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6)      \
-        EIGHT(X, n##7)
+#define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
+                         EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
 #define IN_OCTAL(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
+/* clang-format on */
 
 #define DEFINE(n)                                                                                  \
     static int stand_in_##n(word_t a, word_t b, word_t c, word_t d, word_t e, word_t f, word_t g)  \

@@ -33,7 +33,7 @@ static int announce(int error)
 
     sleep_through_signals();
     if (rank == 0) {
-        printf("Done waiting.\n");
+        fputs("Done waiting.\n", stdout);
         fflush(stdout);
     }
     return error;

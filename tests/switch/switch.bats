@@ -100,6 +100,13 @@ odd:Type_size."
     assert_lines "$output" 'default:Barrier between:Barrier between:Wait.' 2
 }
 
+@test "a rule can reconsider, and a choice beyond its stacks selects none" {
+    configure "module $(library $PROGRAMS/fickle.c)" 'argument stacks a b' "$WITNESS"
+    stacks a b
+    witnessed 1 steps.c self barrier phase barrier phase barrier
+    assert_contains "$output" '0: a:Barrier b:Barrier default:Barrier.'
+}
+
 @test "the profiles of the rows, the columns and the rest add up to the global one" {
     local grid sums='[.profile | map(select(.call | test("Init|Finalize") | not)) |
         group_by([.call, .where.line])[] |

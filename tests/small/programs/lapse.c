@@ -20,6 +20,6 @@ int main(void)
     double shown = MPI_Wtime() - began;
     CHECK(shown > NAP && shown <= PMPI_Wtime() - really_began - stood);
     MPI_Finalize();
-    puts("passed");
+    fputs("passed\n", stdout);
     return 0;
 }

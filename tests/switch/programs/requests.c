@@ -55,6 +55,14 @@ static void equal_handles(void)
         MPI_Wait(&r[i], MPI_STATUS_IGNORE);
     SEEN("b:Wait default:Wait a:Wait");
 
+    /* Variables a power of two apart, as on the stacks of two threads. */
+    static MPI_Request far[3][1 << 16];
+    for (int i = 0; i < 3; i++)
+        MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, comms[i], far[i]);
+    for (int i = 3; i-- > 0;)
+        MPI_Wait(far[i], MPI_STATUS_IGNORE);
+    SEEN("b:Wait default:Wait a:Wait");
+
     for (int i = 0; i < MANY; i++) {
         MPI_Request request;
         MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, i % 3 ? b : a, &request);
@@ -215,6 +223,6 @@ int main(void)
     failing_mix();
     file_in_a_mix();
     MPI_Finalize();
-    puts("passed");
+    fputs("passed\n", stdout);
     return 0;
 }

@@ -87,6 +87,6 @@ int main(void)
     use_wrong_handles();
     MPI_Finalize();
     SEEN("default:Finalize one:Finalize two:Finalize");
-    puts("passed");
+    fputs("passed\n", stdout);
     return 0;
 }

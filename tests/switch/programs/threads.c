@@ -47,6 +47,6 @@ int main(void)
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     MPI_Finalize();
-    puts("passed");
+    fputs("passed\n", stdout);
     return 0;
 }

@@ -7,6 +7,11 @@
 #include <mpi.h>
 #include <string.h>
 
+/* gcc takes MPICH's MPI_STATUSES_IGNORE for an array of no elements. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
 static _Thread_local char trace[4096];
 
 void trace_note(const char *stack, const char *call,
