@@ -17,7 +17,8 @@ typedef enum entry_kind {
     ENTRY_NONE,
     ENTRY_MODULE,
     ENTRY_PRESET,
-    ENTRY_STACK
+    ENTRY_STACK,
+    ENTRY_SKIPPED /* its line had a mistake, which was forgiven */
 } entry_kind_t;
 
 typedef struct parser {
@@ -79,9 +80,11 @@ static bool parse_module(parser_t *parser)
     if (location.kind == CONFIG_MISSING)
         return config_locate_fail(builder->arena, builder->request, tidy, parser->folder,
                                   parser->origin, parser->error);
-    parser->latest = location.kind == CONFIG_PRESET ? ENTRY_PRESET : ENTRY_MODULE;
     parser->latest_first = builder->plan->layer_count;
-    return config_add_module(builder, location, parser->origin);
+    if (!config_add_module(builder, location, parser->origin))
+        return false;
+    parser->latest = location.kind == CONFIG_PRESET ? ENTRY_PRESET : ENTRY_MODULE;
+    return true;
 }
 
 static bool parse_stack(parser_t *parser)
@@ -90,9 +93,11 @@ static bool parse_stack(parser_t *parser)
         return fail_usage(parser, "has a quote that is never closed");
     if (word(parser, 1)[0] == '\0')
         return fail_usage(parser, "is incomplete");
+    if (!config_add_stack(parser->builder, word(parser, 1), parser->origin))
+        return false;
     parser->latest = ENTRY_STACK;
     parser->latest_first = parser->builder->plan->layer_count;
-    return config_add_stack(parser->builder, word(parser, 1), parser->origin);
+    return true;
 }
 
 static bool parse_argument(parser_t *parser)
@@ -224,6 +229,13 @@ static bool parse_line(parser_t *parser)
     }
 
     parser->command = &commands[found];
+    bool begins_entry =
+        parser->command->parse == parse_module || parser->command->parse == parse_stack;
+    if (parser->latest == ENTRY_SKIPPED && !begins_entry &&
+        parser->command->parse != parse_globalpcontrol)
+        return true;
+    if (begins_entry)
+        parser->latest = ENTRY_SKIPPED;
     if (parser->words.count - 1 < parser->command->least)
         return fail_usage(parser, "is incomplete");
     if (parser->words.count - 1 > parser->command->most)
@@ -243,8 +255,11 @@ bool config_parse_file(config_builder_t *builder, const char *path)
     for (size_t i = 0; i < lines.count; i++) {
         parser.origin = (config_origin_t){path, (int)i + 1};
         parser.words = config_words_split(arena, lines.items[i], true);
-        if (parser.words.count > 0 && !parse_line(&parser))
+        if (parser.words.count == 0 || parse_line(&parser))
+            continue;
+        if (builder->request->forgive == NULL)
             return false;
+        builder->request->forgive(builder->error);
     }
     return true;
 }

@@ -1,8 +1,10 @@
 /* Builds a plan from a request, step by step. */
 #include "config/builder.h"
+#include "config/value.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *unless_empty(const char *text)
 {
@@ -18,6 +20,13 @@ config_request_t config_request_from_environment(const char *prefix, const char 
     return request;
 }
 
+bool config_is_lenient(void)
+{
+    bool on = false;
+    return unless_empty(getenv("STRATA_LENIENT")) &&
+           config_flag_parse(getenv("STRATA_LENIENT"), &on) && on;
+}
+
 static bool read_written_layers(config_builder_t *builder)
 {
     const config_request_t *request = builder->request;
@@ -25,6 +34,11 @@ static bool read_written_layers(config_builder_t *builder)
         return config_parse_with(builder, request->with);
 
     const char *file = request->file;
+    if (file != NULL && request->forgive != NULL && file[0] != '~' && access(file, F_OK) != 0) {
+        config_fail(builder->error, (config_origin_t){file, 0}, "no such file");
+        request->forgive(builder->error);
+        file = NULL;
+    }
     if (file == NULL)
         file = config_usual_file(builder->arena);
     else if (file[0] == '~')

@@ -114,7 +114,13 @@ typedef struct config_request {
     const char *file;   /* a file that must exist; with neither, the usual places are searched */
     const char *set;    /* MODULE.OPTION=VALUE settings in STRATA_SET's form, or NULL */
     config_archive_linker_t link_archive; /* set for prelinking, where modules are archives */
+    /* If set, a line of the file that has a mistake, or a named file that is missing, is passed
+     * here and skipped, as PnMPI does. */
+    void (*forgive)(const config_error_t *error);
 } config_request_t;
+
+/* Whether STRATA_LENIENT asks for that. */
+bool config_is_lenient(void);
 
 /* Takes `with`, `file` and `set` from STRATA_WITH, PNMPI_CONF and STRATA_SET. */
 config_request_t config_request_from_environment(const char *prefix, const char *mpi);

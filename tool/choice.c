@@ -22,6 +22,12 @@ void choice_add(const cli_t *cli, choice_t *choice, int flag, const char *value)
         cli_fail_usage(cli, "--with and a configuration file cannot be used together");
 }
 
+/* The job reads the file again, and warns. */
+static void forgive(const config_error_t *error)
+{
+    (void)error;
+}
+
 config_plan_t choice_plan(const cli_t *cli, const choice_t *choice)
 {
     /* STRATA_WITH and STRATA_SET are how an outer `strata run` talks to its job, and not to us. */
@@ -35,6 +41,8 @@ config_plan_t choice_plan(const cli_t *cli, const choice_t *choice)
         request.file = named;
     else if (request.file == NULL && config_usual_file(cli->arena) == NULL)
         request.with = "default";
+
+    request.forgive = choice->for_job && config_is_lenient() ? forgive : NULL;
 
     config_plan_t plan;
     config_error_t error;

@@ -9,6 +9,7 @@ typedef struct choice {
     config_names_t settings;
     const char *file;
     const char *mpi;
+    bool for_job; /* STRATA_LENIENT applies */
     config_archive_linker_t link_archive;
 } choice_t;
 

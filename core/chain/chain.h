@@ -37,6 +37,12 @@ typedef struct chain {
 
 extern chain_t chain;
 
+/* Whether nothing at all wants to hear of the program's calls. */
+static inline bool chain_is_empty(void)
+{
+    return chain.count == 0 && chain.extension == NULL;
+}
+
 /* Appends a layer that has no code yet. */
 layer_t *chain_add(const config_layer_t *plan, layer_source_t source);
 

@@ -39,7 +39,7 @@ strata_function_t fortran_bottom(int function)
         return NULL;
     pin_for_good(&search.image, false);
     __atomic_store_n(&stub_heads[function], (strata_function_t)search.address, __ATOMIC_RELEASE);
-    return chain.count > 0 ? stub_mark(function) : stub_heads[function];
+    return chain_is_empty() ? stub_heads[function] : stub_mark(function);
 }
 
 bool fortran_link(int function)

@@ -33,7 +33,7 @@ static void build(void)
     bool active = !owner_has_earlier_core();
     if (active)
         assemble_layers();
-    active = active && (chain.count > 0 || chain.extension != NULL || journal_is_requested());
+    active = active && (!chain_is_empty() || journal_is_requested());
     ends_prepare(active);
     assemble_code(active);
     routes_prepare();

@@ -34,7 +34,7 @@ static bool survey_image(const image_t *image, void *context)
     strata_owner_t owner = is_tool ? STRATA_OWNER_TOOL : owner_of(image);
     objects_add(image, owner);
     hook_apply(image, owner);
-    if (chain.count == 0)
+    if (chain_is_empty())
         return true;
     if (owner == STRATA_OWNER_APPLICATION)
         fortran_adopt_caller(image);

@@ -51,7 +51,7 @@ static strata_function_t do_without_library(frame_t *frame, int function)
 static strata_function_t enter_fortran(int function)
 {
     link_lock();
-    if (chain.count > 0)
+    if (!chain_is_empty())
         survey_new_images();
     bool linked = fortran_link(function);
     link_unlock();

@@ -73,7 +73,8 @@ static void read_layer(const prelink_row_t *row)
     }
 }
 
-void assemble_layers(void)
+/* Before any tool's constructor, which may ask about its layer. */
+__attribute__((constructor(101))) static void read_table(void)
 {
     config_plan_t *plan = &chain.plan;
     plan->stacks = allocate(PRELINK_STACK, sizeof(*plan->stacks));
@@ -106,7 +107,11 @@ void *strata_layer_symbol(const strata_instance_t *instance, const char *name)
     return NULL;
 }
 
-/* The linker has left nothing for the rest to do. */
+/* The linker and read_table have left nothing for the rest to do. */
+
+void assemble_layers(void)
+{
+}
 
 void assemble_begin(void)
 {

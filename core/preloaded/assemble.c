@@ -60,10 +60,16 @@ static bool add_if_tool(const image_t *image, void *context)
     return true;
 }
 
+static void forgive(const config_error_t *error)
+{
+    message_warn("%s; going on without it", error->text);
+}
+
 void assemble_layers(void)
 {
     config_error_t error;
     config_request_t request = config_request_from_environment(prefix_find(), library_family());
+    request.forgive = config_is_lenient() ? forgive : NULL;
     if (!config_plan_build(&request, &chain.plan, &error))
         message_fatal(&error);
 

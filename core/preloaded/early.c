@@ -57,8 +57,9 @@ static void describe_carrier(carrier_t *carrier, size_t dynamic_size, size_t siz
     carrier->hash[0] = carrier->hash[1] = 1; /* one empty bucket, and one symbol */
 }
 
-static carrier_t *make_carrier(const char *const *paths, size_t count, void (*prepare)(void),
-                               size_t *size)
+/* Each path becomes a dynamic entry with this tag. */
+static carrier_t *make_carrier(int64_t tag, const char *const *paths, size_t count,
+                               void (*prepare)(void), size_t *size)
 {
     size_t dynamic_size = (count + FIXED_ENTRIES) * sizeof(ElfW(Dyn));
     size_t strings_at = sizeof(carrier_t) + dynamic_size;
@@ -75,7 +76,7 @@ static carrier_t *make_carrier(const char *const *paths, size_t count, void (*pr
     char *strings = (char *)carrier + strings_at;
     char *end = strings;
     for (size_t i = 0; i < count; i++) {
-        carrier->dynamic[i] = (ElfW(Dyn)){DT_NEEDED, {(size_t)(end + 1 - strings)}};
+        carrier->dynamic[i] = (ElfW(Dyn)){tag, {(size_t)(end + 1 - strings)}};
         end = stpcpy(end + 1, paths[i]);
     }
     const ElfW(Dyn) fixed[FIXED_ENTRIES] = {
@@ -115,7 +116,7 @@ const char *early_load(const char *const *paths, size_t count, void (*prepare)(v
 {
     size_t size;
     int fd = -1;
-    carrier_t *carrier = make_carrier(paths, count, prepare, &size);
+    carrier_t *carrier = make_carrier(DT_NEEDED, paths, count, prepare, &size);
     const char *path = carrier != NULL ? place_carrier(carrier, size, &fd) : NULL;
     const char *problem = NULL;
     int error = errno;
@@ -133,4 +134,18 @@ const char *early_load(const char *const *paths, size_t count, void (*prepare)(v
     if (fd >= 0)
         close(fd);
     return problem;
+}
+
+static void do_nothing(void)
+{
+}
+
+void early_stand_in(const char *soname)
+{
+    size_t size;
+    carrier_t *carrier = make_carrier(DT_SONAME, &soname, 1, do_nothing, &size);
+    const char *path = carrier != NULL ? copy_write(soname, carrier, size) : NULL;
+    free(carrier);
+    if (path != NULL && dlopen(path, RTLD_LAZY | RTLD_LOCAL) == NULL)
+        dlerror();
 }

@@ -9,4 +9,7 @@
  * failing. One thread at a time. */
 const char *early_load(const char *const *paths, size_t count, void (*prepare)(void));
 
+/* Loads an empty library for good, which then satisfies any DT_NEEDED of this name. */
+void early_stand_in(const char *soname);
+
 #endif

@@ -13,6 +13,7 @@
 #include "patcher/mpi_family.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,6 +75,27 @@ static void copy_shared_members(const elf_file_t *file)
         group.paths[group.count++] = copy_file(member->path, &needed);
         copy_shared_members(&needed);
         elf_file_close(&needed);
+    }
+}
+
+static bool lacks_name(const image_t *image, void *name)
+{
+    if (image_answers_to(image, *(const char **)name))
+        *(const char **)name = NULL;
+    return *(const char **)name != NULL;
+}
+
+/* A module may be linked with libpnmpi, but its adapter has all that it wants from there. The real
+ * one need not be on the search path, and being a filter it would reorder the loader's list. */
+static void stand_in_for_libpnmpi(const elf_file_t *tool)
+{
+    for (size_t i = 0; i < tool->dynamic_count; i++) {
+        const char *name = elf_file_name(tool, tool->dynamic[i].d_un.d_val);
+        if (tool->dynamic[i].d_tag != DT_NEEDED || fnmatch("libpnmpi*.so.1", name, 0) != 0)
+            continue;
+        image_visit(lacks_name, &name);
+        if (name != NULL)
+            early_stand_in(name);
     }
 }
 
@@ -169,6 +191,7 @@ void load_layer(layer_t *layer)
         bool changed = layer->plan->module != NULL && weaken_missing_imports(&file);
         group.paths[0] = is_loaded || changed ? copy_file(path, &file) : path;
         group.count = 1;
+        stand_in_for_libpnmpi(&file);
         add_adapter(&file);
         copy_shared_members(&file);
         elf_file_close(&file);

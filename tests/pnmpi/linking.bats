@@ -39,6 +39,8 @@ two_stacks() {
         "-Wl,-rpath,$BUILD/lib" -lpnmpi)" init finalize
     assert_status 0
     assert_lines "$output" 'No modules loaded.' 1
+    job "$MPIRUN" -n 1 "$PNMPI" -f "$(program tests/pnmpi/programs/steps.F90)"
+    assert_lines "$output" 'MPI interface: Fortran' 1
 }
 
 @test "each header stands alone, in strict C and in C++" {

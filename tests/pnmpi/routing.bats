@@ -71,4 +71,8 @@ switched() {
     tool linked witness.c "-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib,--no-as-needed" -lpnmpi
     STRATA_WITH=./tracked.so,./linked.so STRATA_SET=tracked.name=t,linked.name=l play init barrier finalize
     assert_output 'init: t l' 'barrier: t l' 'finalize: t l'
+
+    job "$STRATA" run --with ./tracked.so,./linked.so --set tracked.name=t --set linked.name=l -- \
+        "$MPIRUN" -n 1 "$(steps)" init barrier finalize
+    assert_output 'init: t l' 'barrier: t l' 'finalize: t l'
 }

@@ -141,7 +141,7 @@ int run_command(const cli_t *cli)
         {"out", required_argument, NULL, FLAG_OUT},
         {0},
     };
-    choice_t choice = {0};
+    choice_t choice = {.for_job = true};
     const char *out = NULL;
     for (int flag; (flag = cli_next_flag(cli, flags, true)) != CLI_DONE;) {
         if (flag == FLAG_OUT)
