@@ -102,10 +102,10 @@ stack row
     module p && module plain
     module a '.needs = "p"'
     module essential '.flags = STRATA_MODULE_ESSENTIAL'
-    module switch '' -DSWITCH
+    module router '' -DSWITCH
     configure 'module a' 'module plain' 'module a' 'module plain' 'module t' 'module a' \
-        'module essential' 'module a' 'module switch' 'argument stacks s' 'module a' 'stack s' 'module a'
-    assert_equal "$(chain)" "a plain a +p plain t a +p essential a +p switch a +p [s] a +p"
+        'module essential' 'module a' 'module router' 'argument stacks s' 'module a' 'stack s' 'module a'
+    assert_equal "$(chain)" "a plain a +p plain t a +p essential a +p router a +p [s] a +p"
     assert_contains "$("$STRATA" config)" "essential  (module, bypass off)"
 
     configure 'module a' 'module plain' 'module p' 'module t' 'module a'
