@@ -60,6 +60,10 @@ static void notify(strata_event_t event, strata_operation_t *operation, strata_c
     case STRATA_EVENT_STARTING:
         collective->check = collective->plan != NULL ? check_start(collective->plan) : NULL;
         break;
+    case STRATA_EVENT_STARTED:
+        if (collective->check != NULL)
+            check_started(collective->check);
+        break;
     case STRATA_EVENT_COMPLETED:
         complete(collective, operation);
         break;
@@ -73,8 +77,8 @@ static unsigned events_for(const strata_signature_t *function)
 {
     if (function->kind < STRATA_KIND_BCAST || function->kind > STRATA_KIND_EXSCAN)
         return 0;
-    return STRATA_EVENT_CREATED | STRATA_EVENT_STARTING | STRATA_EVENT_COMPLETED |
-           STRATA_EVENT_RELEASED;
+    return STRATA_EVENT_CREATED | STRATA_EVENT_STARTING | STRATA_EVENT_STARTED |
+           STRATA_EVENT_COMPLETED | STRATA_EVENT_RELEASED;
 }
 
 static int after_barrier(strata_call_t *call, const strata_link_t *next)

@@ -5,10 +5,8 @@
 
 #include <stdlib.h>
 #include <strata/chain.h>
-
-enum {
-    TAG = STRATA_TWIN_TAGS - 1
-};
+#include <strata/stack.h>
+#include <string.h>
 
 #define CHANNEL_CALLS(X) X(Get_count) X(Iallreduce) X(Iprobe) X(Irecv) X(Isend) X(Test) X(Testsome)
 
@@ -38,12 +36,25 @@ typedef struct counts {
 static const channel_client_t *client;
 static MPI_Comm twin = MPI_COMM_NULL;
 static int *twin_ranks; /* by world rank, if a layer below has renumbered the world */
+static int tag;
 static bool closed;
 static counts_t counts;
+
+/* Two instances in one stack may share a twin. */
+static int instances_above(const strata_layer_info_t *own)
+{
+    int count = 0;
+    for (size_t i = strata_stack_info(own->stack)->first; i < own->position; i++) {
+        const char *module = strata_layer_info(i)->module;
+        count += module != NULL && strcmp(module, own->module) == 0;
+    }
+    return count;
+}
 
 void channel_open(strata_instance_t *self, const channel_client_t *new_client)
 {
     client = new_client;
+    tag = STRATA_TWIN_TAGS - 1 - instances_above(strata_layer_of(self));
 #define FIND(name) mpi.name = (__typeof__(mpi.name))strata_function_quiet(self, "MPI_" #name);
     CHANNEL_CALLS(FIND)
 #undef FIND
@@ -111,7 +122,7 @@ bool channel_send(parcel_t *parcel, int world_rank, void *sender)
 {
     int rank = twin_ranks != NULL ? twin_ranks[world_rank] : world_rank;
     if (rank == MPI_PROC_NULL || !make_room() ||
-        mpi.Isend(&parcel->envelope, (int)(sizeof(envelope_t) + parcel->bytes), MPI_BYTE, rank, TAG,
+        mpi.Isend(&parcel->envelope, (int)(sizeof(envelope_t) + parcel->bytes), MPI_BYTE, rank, tag,
                   twin, &flight.requests[flight.count]) != MPI_SUCCESS)
         return false;
     counts.sent++;
@@ -138,13 +149,13 @@ static bool receive_one(void)
 {
     MPI_Status status;
     int found = 0, bytes = 0;
-    mpi.Iprobe(MPI_ANY_SOURCE, TAG, twin, &found, &status);
+    mpi.Iprobe(MPI_ANY_SOURCE, tag, twin, &found, &status);
     if (!found || !make_room())
         return false;
     mpi.Get_count(&status, MPI_BYTE, &bytes);
     parcel_t *parcel = parcel_new((size_t)bytes - sizeof(envelope_t));
     mpi.Irecv(parcel != NULL ? &parcel->envelope : NULL, parcel != NULL ? bytes : 0, MPI_BYTE,
-              status.MPI_SOURCE, TAG, twin, &flight.requests[flight.count]);
+              status.MPI_SOURCE, tag, twin, &flight.requests[flight.count]);
     if (!goes_on(parcel, NULL))
         finish((transfer_t){parcel, NULL});
     return true;

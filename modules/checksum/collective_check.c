@@ -93,6 +93,18 @@ check_t *check_start(plan_t *plan)
     return check;
 }
 
+/* Whether the program gets the chance to change a send buffer that the library must leave alone. */
+static bool is_exposed(const plan_t *plan)
+{
+    return plan->function->mode != STRATA_MODE_BLOCKING && !plan->in_place;
+}
+
+void check_started(check_t *check)
+{
+    if (is_exposed(check->plan))
+        check->fingerprint = evidence_fingerprint(check->plan);
+}
+
 /* A probe that finds nothing may have fetched what the next one will find. */
 static void poll_while_busy(void)
 {
@@ -104,7 +116,7 @@ void check_complete(check_t *check, bool succeeded)
 {
     const plan_t *plan = check->plan;
     parcel_t *evidence = succeeded ? evidence_received(plan) : NULL;
-    if (succeeded && plan->function->mode != STRATA_MODE_BLOCKING && !plan->in_place &&
+    if (succeeded && is_exposed(plan) && evidence_fingerprint(plan) != check->fingerprint &&
         !evidence_unchanged(plan, check->sent))
         report_changed_in_flight(check->key);
 

@@ -21,6 +21,9 @@ bool checks_enrol(group_t *group, plan_t *plan);
 /* Before the library is called. It waits for nothing. NULL if the check cannot be made. */
 check_t *check_start(plan_t *plan);
 
+/* After the library has started it. */
+void check_started(check_t *check);
+
 /* The last time that the program's buffers are read. It waits for nothing. */
 void check_complete(check_t *check, bool succeeded);
 

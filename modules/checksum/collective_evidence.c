@@ -63,6 +63,18 @@ parcel_t *evidence_received(const plan_t *plan)
                                               : digest_blocks(plan, plan->receives, MPI_ANY_SOURCE);
 }
 
+uint64_t evidence_fingerprint(const plan_t *plan)
+{
+    uint64_t fingerprint = 0;
+    for (int i = 0; i < plan->sends.count; i++) {
+        const block_t *block = &plan->sends.items[i];
+        if (i == 0 || block->index != block[-1].index)
+            fingerprint =
+                mix(fingerprint, hash_data(block->type, block->address, block_bytes(block)));
+    }
+    return fingerprint;
+}
+
 bool evidence_unchanged(const plan_t *plan, const parcel_t *sent)
 {
     parcel_t *now = evidence_sent(plan);

@@ -19,6 +19,9 @@ typedef struct inputs {
 parcel_t *evidence_sent(const plan_t *plan);
 parcel_t *evidence_received(const plan_t *plan);
 
+/* A hash of all that the send buffer holds now. */
+uint64_t evidence_fingerprint(const plan_t *plan);
+
 /* Whether the send buffer still holds what `sent` was made of. */
 bool evidence_unchanged(const plan_t *plan, const parcel_t *sent);
 

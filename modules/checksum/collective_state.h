@@ -21,6 +21,7 @@ struct check {
 
     parcel_t *sent, *received; /* the evidence of this rank */
     parcel_t *below[FAN], *across[2 * FAN], *above, *direct;
+    uint64_t fingerprint; /* of the send buffer, as a nonblocking start has left it */
     int directs_due;
     int sends; /* that have not completed */
 

@@ -205,3 +205,16 @@ assert_fault() {
     assert_equal "$(report run '.findings[] | select(.kind == "invalid-argument").where.line')" \
         "$(line_of $PROGRAMS/collective_errors.c '/* overlap */')"
 }
+
+@test "a result from a send buffer that changed in flight is not blamed on the library" {
+    flipped 2 "$(ours errors)" meddling
+    assert_status 0
+    assert_equal "$(report run '[.findings[] | [.kind, .blame]]')" '[["wrong-result","unknown"]]'
+}
+
+@test "two instances do not take each other's evidence" {
+    configure 'module checksum' 'module checksum'
+    checked 2 "$(ours faults)" overflow
+    assert_no_finding
+    assert_coverage 60 0
+}

@@ -1,5 +1,6 @@
 /* A program's own mistakes in collectives, for two ranks. With "invalid" it prints the error class
- * of each call; with "mismatched" the ranks disagree in ways that the libraries let pass. */
+ * of each call; with "mismatched" the ranks disagree in ways that the libraries let pass; with
+ * "meddling" one writes to the send buffer of a pending call. */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,6 +72,21 @@ static void mismatched(void)
     MPI_Gatherv(out, 1, MPI_INT, in, ones, zeros, MPI_INT, 0, MPI_COMM_WORLD); /* overlap */
 }
 
+/* Rank 0 starts late, so the library may well take the last element after it has changed. */
+static void meddle(void)
+{
+    static int terms[1 << 18], sums[1 << 18];
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Ireduce(terms, sums, 1 << 18, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD, &request);
+    if (rank == 1) {
+        terms[(1 << 18) - 1] = 2;
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -81,6 +97,8 @@ int main(int argc, char **argv)
         out[i] = 0x3f800001 + 3 * i + rank;
     if (strcmp(argv[1], "invalid") == 0)
         invalid(MPI_COMM_WORLD);
+    else if (strcmp(argv[1], "meddling") == 0)
+        meddle();
     else
         mismatched();
     MPI_Finalize();
