@@ -366,6 +366,10 @@ typedef struct strata_operations {
     void (*each_pending)(void (*visit)(const strata_operation_t *operation, void *context),
                          void *context);
 
+    /* An operation with this request, or NULL. It is the caller's to know that no other thread
+     * completes it meanwhile. */
+    strata_operation_t *(*find)(MPI_Request request);
+
     /* For the provider `comm`, whose service then gives descriptions their `communicator`. */
     void (*identify_by)(const struct strata_comms *comms);
 } strata_operations_t;

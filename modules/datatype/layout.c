@@ -8,11 +8,7 @@
 
 #include <stdlib.h>
 
-#ifdef OPEN_MPI
-static const bool sticky = true;
-#else
-static const bool sticky = false;
-#endif
+static const bool sticky = LIKE_OPEN_MPI;
 
 layout_t *layout_begin(MPI_Count parts)
 {

@@ -8,6 +8,12 @@
 
 #pragma GCC visibility push(hidden)
 
+#ifdef OPEN_MPI
+#define LIKE_OPEN_MPI true
+#else
+#define LIKE_OPEN_MPI false
+#endif
+
 typedef struct layout layout_t;
 
 /* `count` items of `child`, which has data, `stride` apart. */

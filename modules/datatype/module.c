@@ -1,4 +1,5 @@
 /* The provider `datatype`: its service, and its hooks on the calls that make and free types. */
+#include "iterator.h"
 #include "library.h"
 #include "recipe.h"
 #include "registry.h"
@@ -6,8 +7,13 @@
 
 #include <string.h>
 
+typedef struct options {
+    bool check;
+} options_t;
+
 library_t library;
 
+static const options_t *options;
 static atomic_int initialised; /* the world and the sessions */
 
 static MPI_Datatype *type_at(const strata_call_t *call, size_t place)
@@ -102,15 +108,20 @@ static int on_query(strata_call_t *call, const strata_link_t *next)
 static int on_init(strata_call_t *call, const strata_link_t *next)
 {
     int error = strata_call_proceed(call, next);
-    if (error == MPI_SUCCESS && initialised++ == 0)
+    if (error == MPI_SUCCESS && initialised++ == 0) {
+        recipes_start();
         registry_start();
+    }
     return error;
 }
 
 static int on_finalize(strata_call_t *call, const strata_link_t *next)
 {
-    if (initialised > 0 && --initialised == 0)
+    if (initialised > 0 && --initialised == 0) {
+        if (options->check)
+            iterator_list_leaks();
         registry_stop();
+    }
     return strata_call_proceed(call, next);
 }
 
@@ -144,7 +155,7 @@ static strata_status_t datatype_open(strata_instance_t *self, const void *config
                                                layout_hold,    layout_release, walk_next,
                                                walk_pack,      walk_unpack,    walk_offset_of};
     static const strata_observer_t observer = {.size = sizeof(observer), .hook_for = hook_for};
-    (void)config;
+    options = config;
     LIBRARY_QUERIES(QUERY_FIND)
     if (!registry_open())
         return STRATA_ERR_NO_MEMORY;
@@ -152,11 +163,22 @@ static strata_status_t datatype_open(strata_instance_t *self, const void *config
     strata_status_t status = strata_operations_subscribe(self, &operations);
     if (status == STRATA_OK)
         status = operations->observe(self, &observer, NULL);
+    if (status == STRATA_OK)
+        status = strata_offers_publish(self, &iterator_offers);
     if (status != STRATA_OK)
         return status;
     return strata_service_publish(self, "datatype", STRATA_DATATYPES_SIGNATURE, &service);
 }
 
+static const strata_option_t datatype_options[] = {
+    {.name = "check",
+     .type = STRATA_OPT_FLAG,
+     .fallback = "off",
+     .help = "At the end, each rank lists the datatypes that it has not freed.",
+     .offset = offsetof(options_t, check)},
+    {0},
+};
+
 STRATA_MODULE(datatype, .summary = "Know the layout of every datatype, and walk its data.",
-              .needs = "operations", .scope = STRATA_SCOPE_RUN, .flags = STRATA_MODULE_PROVIDER,
-              .open = datatype_open);
+              .options = datatype_options, .config_size = sizeof(options_t), .needs = "operations",
+              .scope = STRATA_SCOPE_RUN, .flags = STRATA_MODULE_PROVIDER, .open = datatype_open);

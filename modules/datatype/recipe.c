@@ -8,6 +8,21 @@
 
 #define SCALAR(field) recipe_item(recipe, field, 0)
 
+static atomic_bool pads_uniform_structs = true;
+
+/* One of MPICH's two datatype engines takes a struct of one type for an indexed type. */
+void recipes_start(void)
+{
+    MPI_Datatype probe = MPI_DATATYPE_NULL;
+    MPI_Count lb = 0, extent = 0;
+    if (library.Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, sizeof(short) + 1},
+                                   (MPI_Datatype[]){MPI_SHORT, MPI_SHORT}, &probe) != MPI_SUCCESS)
+        return;
+    library.Type_get_extent_x(probe, &lb, &extent);
+    library.Type_free(&probe);
+    pads_uniform_structs = extent % 2 == 0;
+}
+
 static layout_t *repeat(layout_t *child, MPI_Count count, MPI_Aint stride)
 {
     layout_t *layout = layout_begin(1);
@@ -26,6 +41,12 @@ static bool in_bytes(const recipe_t *recipe)
     return strpbrk(recipe->constructor->fields, "aA") != NULL;
 }
 
+/* Some of Open MPI's constructors drop an empty type with the bounds that it was given. */
+static MPI_Count unless_dropped(MPI_Count count, const layout_t *old)
+{
+    return LIKE_OPEN_MPI && old != NULL && old->public.size == 0 ? 0 : count;
+}
+
 static layout_t *finish(layout_t *layout, layout_t *old)
 {
     layout_release((strata_type_t *)old);
@@ -36,7 +57,7 @@ static layout_t *build_contiguous(const recipe_t *recipe)
 {
     layout_t *old = recipe->layout_of(recipe->types[0]);
     bool dup = recipe->constructor->combiner == MPI_COMBINER_DUP;
-    layout_t *layout = repeat(old, dup ? 1 : SCALAR(0), extent_of(old));
+    layout_t *layout = repeat(old, dup ? 1 : unless_dropped(SCALAR(0), old), extent_of(old));
     if (dup && layout != NULL && old != NULL)
         layout->committed = old->committed;
     return finish(layout, old);
@@ -62,9 +83,9 @@ static layout_t *build_vector(const recipe_t *recipe)
 static layout_t *build_indexed(const recipe_t *recipe)
 {
     layout_t *old = recipe->layout_of(recipe->types[0]);
-    MPI_Count count = SCALAR(0);
-    MPI_Aint unit = in_bytes(recipe) ? 1 : extent_of(old);
     bool one_length = recipe->constructor->fields[1] == 'n';
+    MPI_Count count = one_length ? SCALAR(0) : unless_dropped(SCALAR(0), old);
+    MPI_Aint unit = in_bytes(recipe) ? 1 : extent_of(old);
     layout_t *layout = layout_begin(count);
     for (MPI_Count i = 0; layout != NULL && i < count; i++)
         layout_add(layout, old, scaled(recipe_item(recipe, 2, i), unit),
@@ -76,18 +97,16 @@ static layout_t *build_struct(const recipe_t *recipe)
 {
     MPI_Count count = SCALAR(0);
     layout_t *layout = layout_begin(count);
+    bool pads = pads_uniform_structs;
     for (MPI_Count i = 0; layout != NULL && i < count; i++) {
+        pads |= recipe->types[i] != recipe->types[0];
         MPI_Count length = recipe_item(recipe, 1, i);
         layout_t *member = recipe->layout_of(recipe->types[i]);
         layout_add(layout, member, recipe_item(recipe, 2, i), length, extent_of(member));
-#ifndef OPEN_MPI
-        /* MPICH aligns a struct for its absent members too. */
-        if (member != NULL && member->alignment > layout->alignment)
-            layout->alignment = member->alignment;
-#endif
         layout_release((strata_type_t *)member);
     }
-    layout_pad(layout);
+    if (pads)
+        layout_pad(layout);
     return layout_end(layout);
 }
 

@@ -48,6 +48,9 @@ const constructor_t *constructor_of(int combiner);
 /* The layout of `handle`, held for the caller, or NULL. */
 layout_t *recipe_build(const recipe_t *recipe);
 
+/* Finds out which of its conventions the library was built with. Call it once MPI is up. */
+void recipes_start(void);
+
 /* grids.c */
 layout_t *build_subarray(const recipe_t *recipe);
 layout_t *build_darray(const recipe_t *recipe);

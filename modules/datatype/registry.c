@@ -179,3 +179,16 @@ layout_t *registry_free(MPI_Datatype handle)
     pthread_mutex_unlock(&lock);
     return last ? layout : NULL;
 }
+
+void registry_each(void (*visit)(MPI_Datatype handle, const layout_t *layout, void *context),
+                   void *context)
+{
+    pthread_mutex_lock(&lock);
+    const handle_slots_t *slots = table.slots;
+    for (size_t i = 0; i <= slots->mask; i++) {
+        const layout_t *layout = slots->items[i].value;
+        if (layout != NULL && !layout->public.predefined)
+            visit((MPI_Datatype)(uintptr_t)slots->items[i].key, layout, context);
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -32,6 +32,10 @@ void registry_committed(MPI_Datatype handle);
  */
 layout_t *registry_free(MPI_Datatype handle);
 
+/* Visits the derived types that have a handle, under the lock. */
+void registry_each(void (*visit)(MPI_Datatype handle, const layout_t *layout, void *context),
+                   void *context);
+
 #pragma GCC visibility pop
 
 #endif

@@ -115,6 +115,11 @@ static strata_call_hook_t own_hook_for(const strata_signature_t *function)
     return function->kind == STRATA_KIND_INIT ? watch_thread_level : NULL;
 }
 
+static strata_operation_t *find(MPI_Request request)
+{
+    return (strata_operation_t *)registry_peek((handle_t){SPACE_REQUEST, (intptr_t)request, NULL});
+}
+
 static void identify_by(const strata_comms_t *comms)
 {
     library.comms = comms;
@@ -123,7 +128,8 @@ static void identify_by(const strata_comms_t *comms)
 static strata_status_t operations_open(strata_instance_t *self, const void *config)
 {
     static const strata_operations_t service = {
-        observe, call_describe, call_resolve, call_bytes_sent, registry_each_pending, identify_by};
+        observe, call_describe, call_resolve, call_bytes_sent, registry_each_pending,
+        find,    identify_by};
     static const strata_observer_t own = {.size = sizeof(own), .hook_for = own_hook_for};
     (void)config;
     strata_status_t status = library_open(self);

@@ -256,6 +256,20 @@ record_t *registry_look(handle_t handle)
     return record;
 }
 
+record_t *registry_peek(handle_t handle)
+{
+    record_t *found = NULL;
+    lock_take(&lock);
+    ring_t *head = buckets != NULL ? &bucket_of(handle.value, NULL)->by_value : NULL;
+    for (ring_t *ring = head != NULL ? head->next : NULL; ring != head && !found;
+         ring = ring->next) {
+        record_t *record = RECORD_OF(ring, by_value);
+        found = matches(record, &handle, record->claimed) ? record : NULL;
+    }
+    lock_give(&lock);
+    return found;
+}
+
 void registry_each_pending(void (*visit)(const strata_operation_t *, void *), void *context)
 {
     for (const record_t *record = newest; record != NULL; record = record->older)

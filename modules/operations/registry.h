@@ -69,6 +69,9 @@ record_t *registry_claim_all(handle_t window, const int *target);
 /* For a call that may run while another thread waits for the request. Discard the result. */
 record_t *registry_look(handle_t handle);
 
+/* The first record that a claim would consider, claimed or not, with no hold on it. */
+record_t *registry_peek(handle_t handle);
+
 void registry_each_pending(void (*visit)(const strata_operation_t *, void *), void *context);
 
 #endif

@@ -4,6 +4,21 @@
 #include "pnmpi/runtime/entries.h"
 #include "pnmpi/runtime/say.h"
 
+#include <strata/offers.h>
+
+/* What a module offers without using PnMPI's interface, and so without loading this runtime. */
+static void register_offers(const strata_layer_info_t *layer, int handle)
+{
+    const strata_offers_t *offers = layer->module != NULL ? strata_offers_of(layer) : NULL;
+    if (offers == NULL)
+        return;
+    pnmpi_name_set(handle, offers->name);
+    for (size_t i = 0; i < offers->service_count; i++)
+        pnmpi_service_add(handle, &offers->services[i]);
+    for (size_t i = 0; i < offers->global_count; i++)
+        pnmpi_global_add(handle, &offers->globals[i]);
+}
+
 void hooks_read_names(void)
 {
     const strata_layer_info_t *layer;
@@ -11,6 +26,7 @@ void hooks_read_names(void)
         const char *const *name = strata_layer_symbol(layer->instance, "PNMPI_ModuleName");
         int handle = entries_handle_of(position);
         say_debug(PNMPI_DEBUG_MODULE, "Loading module %s, with handle %d\n", layer->name, handle);
+        register_offers(layer, handle);
         /* Unless it has registered a name already, as it was loaded or opened. */
         if (name != NULL && *name != NULL && entries_at(handle)->name == layer->module)
             pnmpi_name_set(handle, *name);
