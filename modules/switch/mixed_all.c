@@ -132,11 +132,19 @@ int mixed_Waitall(batch_t *batch, MPI_Status *statuses)
     return error;
 }
 
+static bool has_fragile(const batch_t *batch)
+{
+    for (int i = 0; i < batch->count; i++)
+        if (batch->entries[i] != NULL && (batch->entries[i]->traits & TRAIT_FRAGILE))
+            return true;
+    return false;
+}
+
 int mixed_Testall(batch_t *batch, int *flag, MPI_Status *statuses)
 {
     part_t part;
-    if (flag == NULL || (statuses == NULL && statuses != MPI_STATUSES_IGNORE) ||
-        !part_open(&part, batch))
+    if (flag == NULL || has_fragile(batch) ||
+        (statuses == NULL && statuses != MPI_STATUSES_IGNORE) || !part_open(&part, batch))
         return BATCH_CALL(batch->route, Testall)(batch->count, batch->requests, flag, statuses);
     int pending = 0;
     while (pending < batch->count && part_look(&part, pending) == MARK_READY)

@@ -9,7 +9,7 @@ typedef struct search {
     bool one;    /* Waitany or Testany */
     bool blocks; /* Waitany or Waitsome */
     bool active; /* some request may yet complete */
-    bool polled; /* and looking at it does not advance it */
+    bool polled; /* and only a test of its own will do */
     int found;
     int *indices;
     MPI_Status *statuses; /* for `found` results, or the value that ignores them */
@@ -25,6 +25,11 @@ static void survey(search_t *search)
         const entry_t *entry = part->batch->entries[i];
         unsigned traits = entry != NULL ? entry->traits : 0;
         bool out = part->batch->requests[i] == MPI_REQUEST_NULL || (traits & TRAIT_IDLE);
+        if (!out && (traits & TRAIT_FRAGILE)) {
+            part->marks[i] = MARK_PENDING; /* a test will tell whether it is active */
+            search->polled = true;
+            continue;
+        }
         part->marks[i] = out ? MARK_OUT : part_look(part, i);
         search->active |= part->marks[i] == MARK_PENDING;
         search->polled |=

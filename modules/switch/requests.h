@@ -13,6 +13,13 @@ enum {
 #endif
     /* A persistent request that is known to be inactive. */
     TRAIT_IDLE = 2,
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000
+    /* MPI_Request_get_status must not see it: in MPICH 5.0 that ends a persistent operation, whose
+     * status is then lost. 4.0 is the last version known to be sound. */
+    TRAIT_FRAGILE = 4,
+#else
+    TRAIT_FRAGILE = 0,
+#endif
 };
 
 extern ledger_t requests __attribute__((visibility("hidden")));

@@ -42,7 +42,7 @@ function select_by_value(    comm, last, object) {
 
 function traits(    polled) {
     polled = $1 ~ /_(File|Grequest)_/ ? "TRAIT_POLLED" : "0"
-    return polled ($1 ~ /_init(_c)?$/ ? " | TRAIT_IDLE" : "")
+    return polled ($1 ~ /_init(_c)?$/ ? " | TRAIT_IDLE | TRAIT_FRAGILE" : "")
 }
 
 # What follows the call, for the handles that it has created or renamed.
