@@ -8,7 +8,7 @@ typedef struct slots {
     bool announced;
 } slots_t;
 
-static _Thread_local void **wait_slot; /* of the Wait or Test in progress */
+static STRATA_THREAD_LOCAL void **wait_slot; /* of the Wait or Test in progress */
 
 /* A partitioned message is one of all its partitions. */
 #define ENVELOPE(side, comm)                                                                       \

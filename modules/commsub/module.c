@@ -6,7 +6,7 @@
 const strata_commsub_tool_t *tool;
 const strata_operations_t *operations;
 const strata_datatypes_t *types;
-_Thread_local bool in_callback;
+STRATA_THREAD_LOCAL bool in_callback;
 
 static const strata_offers_t *type_offers, *request_offers;
 

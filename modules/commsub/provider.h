@@ -15,7 +15,7 @@ extern const strata_datatypes_t *types;
 
 /* The tool stands above its providers, so the calls that its callbacks make come by here too. They
  * are not the program's, and get no callbacks. */
-extern _Thread_local bool in_callback;
+extern STRATA_THREAD_LOCAL bool in_callback;
 
 #define CALL_BACK(callback, ...)                                                                   \
     do {                                                                                           \

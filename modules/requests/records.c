@@ -15,7 +15,7 @@ static record_t ring = {.next = &ring, .previous = &ring};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* A module maps a request right after it has made it, and an older one may have the same handle. */
-static _Thread_local record_t *newest;
+static STRATA_THREAD_LOCAL record_t *newest;
 
 void records_open(const strata_operations_t *operations, size_t storage_key, bool list_leaks)
 {

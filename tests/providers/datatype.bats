@@ -4,7 +4,7 @@
 load ../lib/common
 load lib
 
-# Usage: assert_packed TYPES LEARNT. A few types with Fortran's 16-byte real may be disputed.
+# Usage: assert_packed TYPES LEARNT. MPICH pads a few unaligned structs in a way of its own.
 assert_packed() {
     [[ $output =~ compared\ ([0-9]+),\ disputed\ ([0-9]+),\ learnt\ ([0-9]+) ]] || fail "$output"
     assert_equal $((BASH_REMATCH[1] + BASH_REMATCH[2])) "$1"

@@ -12,6 +12,7 @@ enum {
 };
 
 static bridge_t *bridge;
+static bool spans_worlds;
 static uint64_t identities[MOST];
 static atomic_int identity_count;
 static int64_t own_rank, own_world; /* in the library's own world, and which one that is */
@@ -47,7 +48,7 @@ static void compare_and_free(MPI_Comm *handle, const char *made_by)
     if (*handle == MPI_COMM_NULL)
         return;
     const strata_comm_t *comm = compare(*handle);
-    CHECK(strcmp(life_of(comm)->made_by, made_by) == 0 && (comm->unique || comm->foreign));
+    CHECK(strcmp(life_of(comm)->made_by, made_by) == 0 && comm->unique != spans_worlds);
     bridge->comms->hold(comm);
     MPI_Comm_free(handle);
     CHECK(life_of(comm)->freed);
@@ -228,6 +229,7 @@ static void across_worlds(char *program)
 {
     MPI_Comm inter;
     MPI_Comm_get_parent(&inter);
+    spans_worlds = true;
     own_world = inter != MPI_COMM_NULL;
     if (own_world == 0)
         MPI_Comm_spawn(program, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD,

@@ -14,11 +14,16 @@
 
 #define PICK(low, high) between(&chance, low, high)
 
-/* MPICH 4.0's MPI_Pack refuses MPI_BOTTOM itself. */
+/* MPICH 4.0's MPI_Pack refuses MPI_BOTTOM itself, and misplaces items whose extent is negative.
+ * Its MPI_REAL16 has no alignment. */
 #ifdef OPEN_MPI
 #define BOTTOM MPI_BOTTOM
+#define EXTENT(bytes) (bytes)
+#define WIDEST_REAL MPI_REAL16
 #else
 #define BOTTOM ((void *)8)
+#define EXTENT(bytes) labs(bytes)
+#define WIDEST_REAL MPI_REAL8
 #endif
 
 enum {
@@ -41,7 +46,7 @@ static MPI_Datatype basic_type(void)
     const MPI_Datatype basics[] = {
         MPI_CHAR,        MPI_SHORT,    MPI_INT,        MPI_DOUBLE,           MPI_UINT64_T,
         MPI_LONG_DOUBLE, MPI_2INT,     MPI_DOUBLE_INT, MPI_LONG_DOUBLE_INT,  MPI_SHORT_INT,
-        MPI_COMPLEX,     MPI_INTEGER2, MPI_2REAL,      MPI_C_DOUBLE_COMPLEX, MPI_REAL16,
+        MPI_COMPLEX,     MPI_INTEGER2, MPI_2REAL,      MPI_C_DOUBLE_COMPLEX, WIDEST_REAL,
         f90_types[0],    f90_types[1], f90_types[2]};
     return basics[PICK(0, (int)(sizeof(basics) / sizeof(MPI_Datatype)) - 1)];
 }
@@ -137,7 +142,7 @@ static MPI_Datatype construct(const arguments_t *a)
         TYPE(create_struct)(a->count, a->lengths, a->bytes, a->members, &type);
         break;
     case 9:
-        TYPE(create_resized)(old, a->bytes[0], a->bytes[1], &type);
+        TYPE(create_resized)(old, a->bytes[0], EXTENT(a->bytes[1]), &type);
         break;
     case 10:
         TYPE(dup)(old, &type);

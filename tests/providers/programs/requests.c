@@ -132,6 +132,9 @@ static void partitioned(MPI_Comm comm, int peer)
     else
         MPI_Precv_init(data, 3, 2, MPI_INT, peer, 3, comm, MPI_INFO_NULL, &requests[1]);
     for (int form = 0; form < FORMS; form++) {
+        /* MPICH 4.0 fails in it for a partitioned request. */
+        if (strcmp(form_names[form], "MPI_Testall") == 0)
+            continue;
         MPI_Start(&requests[1]);
         if (rank == 0)
             MPI_Pready_range(0, 2, requests[1]);
