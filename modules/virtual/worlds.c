@@ -60,7 +60,7 @@ static void show_name(int rank, const void *name, int size)
 }
 
 /* Worlds are numbered by their first ranks. */
-static int announce(const char name[PATH_MAX], MPI_Comm world)
+static int announce(const char name[PATH_MAX], MPI_Comm world, int *partition)
 {
     char block[PATH_MAX];
     int place = 0, number = 0;
@@ -76,6 +76,7 @@ static int announce(const char name[PATH_MAX], MPI_Comm world)
     int rank = in_turn(virtual_self, block, (int)strlen(name), sizeof(block), show_name);
     printf("Rank %d is part of partition %d / name is %s\n", rank, number - 1, name);
     fflush(stdout);
+    *partition = number - 1;
     return MPI_SUCCESS;
 }
 
@@ -87,8 +88,14 @@ int worlds_create(const char *program, uint64_t jobs, MPI_Comm *world)
     int error = split_by_name(name, &comm);
     if (error == MPI_SUCCESS && jobs > 1)
         error = split_by_jobs(name, (int)jobs, &comm);
+    int partition = 0;
     if (error == MPI_SUCCESS)
-        error = announce(name, comm);
+        error = announce(name, comm, &partition);
+    if (error == MPI_SUCCESS)
+        error = LIBRARY(Comm_free)(&comm);
+    /* The layers below get calls on this communicator, so they must see it made. */
+    if (error == MPI_SUCCESS)
+        error = PMPI_Comm_split(MPI_COMM_WORLD, partition, 0, &comm);
     if (error == MPI_SUCCESS)
         *world = comm;
     return error;
