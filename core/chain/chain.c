@@ -55,6 +55,11 @@ strata_function_t chain_top(size_t stack, int function)
     return chain_from(stack, chain_first(stack), function, false);
 }
 
+strata_function_t chain_query(int function)
+{
+    return search(0, 0, function, true, true);
+}
+
 strata_function_t chain_next(const layer_t *layer, int function, bool quiet)
 {
     if (layer->source == LAYER_AHEAD && !quiet) {

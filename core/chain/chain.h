@@ -56,6 +56,9 @@ strata_function_t chain_from(size_t stack, size_t position, int function, bool q
 /* The same, from the top of a stack that the program's calls reach through us. */
 strata_function_t chain_top(size_t stack, int function);
 
+/* Where a query goes that only the layers which translate handles may see. */
+strata_function_t chain_query(int function);
+
 /* What the layer's PMPI_X means. */
 strata_function_t chain_next(const layer_t *layer, int function, bool quiet);
 

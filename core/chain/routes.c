@@ -46,6 +46,8 @@ void routes_prepare(void)
 
 void routes_publish(routes_mode_t mode)
 {
+    /* Bindings size arrays by this, so it must be the size that the program knows. */
+    store(&stub_helpers[FUNCTION_MPI_Comm_size], chain_query(FUNCTION_MPI_Comm_size));
     for (int function = 0; function < C_FUNCTIONS; function++) {
         strata_function_t library = library_function(function);
         strata_function_t head = chain_top(0, function);

@@ -31,6 +31,14 @@ check_fortran() {
     check_fortran -fallow-argument-mismatch -w -fsecond-underscore
 }
 
+@test "the size by which a binding translates arrays comes from the layers that may not be bypassed" {
+    only_on openmpi "MPICH's bindings do not ask"
+    tool=$(counter sizer -DSIZES)
+    configure "module $tool" "module $tool" "bypass off"
+    preloaded 2 "$(program tests/core/programs/callers.F90 -DMODULE -w)"
+    assert_equal "$(grep -c 'size asked' <<<"$output")" 6
+}
+
 @test "a tool with only Fortran wrappers is a layer" {
     tool=$(library tests/core/tools/fortran_only.c)
     stack "$tool" "$tool" "$(counter bottom)"

@@ -78,6 +78,14 @@ int MPI_Allreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_O
     return NEXT_ALLREDUCE(in, out, count, type, op, comm);
 }
 
+#ifdef SIZES
+int MPI_Comm_size(MPI_Comm comm, int *size)
+{
+    printf("size asked\n");
+    return PMPI_Comm_size(comm, size);
+}
+#endif
+
 static void print_counts(const char *moment)
 {
     printf("%s%s: %d barriers, %d allreduces\n", NAME, moment, counter_barriers,
