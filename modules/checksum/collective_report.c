@@ -16,7 +16,8 @@ typedef struct draft {
     char what[TEXT]; /* was wrong */
     strata_detail_t details[MOST_DETAILS];
     size_t detail_count;
-    strata_finding_t finding;
+    char fault[2 * NAME]; /* the same for its repeats */
+    const strata_related_t *sender;
 } draft_t;
 
 static void add_text(draft_t *draft, const char *name, const char *text)
@@ -70,21 +71,22 @@ static void report_wrong(const plan_t *plan, check_key_t key, draft_t *draft)
         describe_setting(plan, draft, setting, sizeof(setting));
     snprintf(message, sizeof(message), "%s of %s gave a wrong result%s: %s", plan->function->name,
              library, setting, draft->what);
-    draft->finding.message = message;
-    draft->finding.details = draft->details;
-    draft->finding.detail_count = draft->detail_count;
-    draft->finding.cause = cause_of(key);
-    strata_finding_report(&draft->finding);
+    strata_finding_t finding = finding_at(plan, "wrong-result", STRATA_ERROR, STRATA_BLAME_LIBRARY);
+    finding.message = message;
+    finding.key = draft->fault;
+    finding.related = draft->sender;
+    finding.related_count = draft->sender != NULL;
+    finding.details = draft->details;
+    finding.detail_count = draft->detail_count;
+    finding.cause = cause_of(key);
+    strata_finding_report(&finding);
 }
 
 void report_element(const plan_t *plan, check_key_t key, const wrong_element_t *wrong)
 {
     const reduction_call_t *reduction = &plan->reduction;
-    draft_t draft = {.finding =
-                         finding_at(plan, "wrong-result", STRATA_ERROR, STRATA_BLAME_LIBRARY)};
-    char fault[2 * NAME];
-    snprintf(fault, sizeof(fault), "%s %s", reduction->op_name, reduction->type_name);
-    draft.finding.key = fault;
+    draft_t draft = {0};
+    snprintf(draft.fault, sizeof(draft.fault), "%s %s", reduction->op_name, reduction->type_name);
     snprintf(draft.what, sizeof(draft.what),
              "with %s over %zu x %s, element %zu is %s and should be %s", reduction->op_name,
              reduction->elements, reduction->type_name, wrong->index, wrong->actual,
@@ -119,7 +121,7 @@ static void report_overlap(const plan_t *plan, const block_t *block)
 {
     char message[TEXT];
     strata_finding_t finding =
-        finding_at(plan, "invalid-argument", STRATA_ERROR, STRATA_BLAME_APPLICATION);
+        finding_at(plan, "invalid-argument", STRATA_WARNING, STRATA_BLAME_APPLICATION);
     snprintf(message, sizeof(message),
              "the blocks that %s receives overlap, and block %d was overwritten",
              plan->function->name, block->index);
@@ -135,8 +137,7 @@ void report_block(const plan_t *plan, check_key_t key, const block_t *block, con
         report_overlap(plan, block);
         return;
     }
-    draft_t draft = {.finding =
-                         finding_at(plan, "wrong-result", STRATA_ERROR, STRATA_BLAME_LIBRARY)};
+    draft_t draft = {.fault = "block"};
     char type[2 * NAME], hashes[2][sizeof("0123456789abcdef")];
     const strata_related_t sender = {strata_comm_world_rank(plan->comm, sent->rank),
                                      plan->function->name, sent->where};
@@ -148,9 +149,7 @@ void report_block(const plan_t *plan, check_key_t key, const block_t *block, con
              "should have %s",
              block->index, sent->rank, layout_name(sent->derived, sent->gaps),
              (long long)block->count, type, hashes[1], hashes[0]);
-    draft.finding.key = "block";
-    draft.finding.related = &sender;
-    draft.finding.related_count = 1;
+    draft.sender = &sender;
     add_text(&draft, "datatype", type);
     add_number(&draft, "elements", block->count);
     add_number(&draft, "block", block->index);

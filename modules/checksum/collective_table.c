@@ -46,7 +46,7 @@ void table_set_active(check_t *check, bool active)
 
 void table_settle(check_t *check)
 {
-    if (check->counted)
+    if (check->plan != NULL && check->counted)
         check->plan->group->unsettled--;
     check->counted = false;
 }

@@ -60,7 +60,7 @@ size_t reduction_call_read(MPI_Op op, const strata_type_t *type, MPI_Count count
     while (code < REDUCTION_OPERATORS && operators[code].handle != op)
         code++;
     *call = (reduction_call_t){.elements = type != NULL && count > 0};
-    if (call->elements == 0 || code == REDUCTION_OPERATORS || type->basic == NULL)
+    if (type == NULL || count <= 0 || code == REDUCTION_OPERATORS || type->basic == NULL)
         return 0;
     element_format_t format = element_format(type->basic);
     if (!reduction_choose(code, format, &call->arithmetic))

@@ -63,7 +63,8 @@ static long double random_real(int spread)
     {                                                                                              \
         (void)state;                                                                               \
         for (int trial = 0; trial < TRIALS; trial++) {                                             \
-            type terms[MOST_TERMS], work[MOST_TERMS]; /* NOLINT(bugprone-macro-parentheses) */     \
+            type terms[MOST_TERMS],                                                                \
+                work[MOST_TERMS] = {0}; /* NOLINT(bugprone-macro-parentheses) */                   \
             size_t count = 1 + below(trial % 3 ? 4 : MOST_TERMS);                                  \
             int spread = trial % 5 ? 3 : 1 + (int)below(widest);                                   \
             reduction_operator_t op = trial % 2 ? REDUCTION_SUM : REDUCTION_PROD;                  \
