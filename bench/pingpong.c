@@ -1,6 +1,6 @@
-/* Usage: pingpong. Two ranks pass 8 bytes to and fro, in batches that alternate between the MPI_
- * functions and the library's PMPI_ ones, which no tool sees. Prints the median time of one way
- * through MPI_, in nanoseconds, and the median ratio of neighbouring batches. */
+/* Usage: pingpong [BYTES]. Two ranks pass 8 bytes, or BYTES, to and fro, in batches that alternate
+ * between the MPI_ functions and the library's PMPI_ ones, which no tool sees. Prints the median
+ * time of one way through MPI_, in nanoseconds, and the median ratio of neighbouring batches. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,13 +8,17 @@
 
 enum {
     BATCHES = 101,
-    TRIPS = 1000,
+    MOST_TRIPS = 1000,
+    BATCH_BYTES = 4 << 20,
 };
 
 typedef struct path {
     __typeof__(MPI_Send) *send;
     __typeof__(MPI_Recv) *receive;
 } path_t;
+
+static double *message;
+static int count = 1, trips = MOST_TRIPS;
 
 static double now(void)
 {
@@ -25,15 +29,15 @@ static double now(void)
 
 static __attribute__((noinline)) double batch(const path_t *path, int rank)
 {
-    double message = 0, began = now();
-    for (int i = 0; i < TRIPS; i++) {
+    double began = now();
+    for (int i = 0; i < trips; i++) {
         if (rank == 0)
-            path->send(&message, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
-        path->receive(&message, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            path->send(message, count, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+        path->receive(message, count, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         if (rank == 1)
-            path->send(&message, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+            path->send(message, count, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
     }
-    return (now() - began) / (2 * TRIPS);
+    return (now() - began) / (2 * trips);
 }
 
 static int compare(const void *left, const void *right)
@@ -53,6 +57,11 @@ int main(int argc, char **argv)
     int rank = 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    long bytes = argc > 1 ? strtol(argv[1], NULL, 10) : 8;
+    count = (int)((bytes + 7) / 8);
+    if (bytes > BATCH_BYTES / MOST_TRIPS)
+        trips = (int)(BATCH_BYTES / bytes) + 1;
+    message = calloc((size_t)count + 1, sizeof(*message));
     path_t usual = {MPI_Send, MPI_Recv}, direct = {PMPI_Send, PMPI_Recv};
     double times[BATCHES], ratios[BATCHES];
     for (int i = 0; i < BATCHES; i++) {
@@ -61,6 +70,7 @@ int main(int argc, char **argv)
     }
     if (rank == 0)
         printf("result %.2f %.4f\n", median(times), median(ratios));
+    free(message);
     MPI_Finalize();
     return 0;
 }

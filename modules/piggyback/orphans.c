@@ -8,13 +8,15 @@
 #include <strata/stack.h>
 
 enum {
-    FIRST_CAPACITY = 32
+    FIRST_CAPACITY = 32,
+    FEW = 4, /* sends that are watched too, so that the layers below see their frees in time */
 };
 
 typedef struct orphan {
     MPI_Request request;
     cargo_t cargo;
     void *memory; /* only of the side channel's */
+    bool awaited;
 } orphan_t;
 
 _Atomic size_t orphans_awaited;
@@ -32,7 +34,7 @@ void orphans_open(void)
         nested |= layer->module != NULL && strcmp(layer->module, "piggyback") == 0;
 }
 
-static bool is_awaited(const orphan_t *orphan)
+static bool has_copy(const orphan_t *orphan)
 {
     return orphan->cargo.in != NULL && orphan->cargo.in->message.copied;
 }
@@ -48,7 +50,7 @@ static bool finish(const orphan_t *orphan)
                     : library.Request_get_status(orphan->request, &done, &status);
     if (!done && error == MPI_SUCCESS)
         return false;
-    if (is_awaited(orphan)) {
+    if (has_copy(orphan)) {
         status_remove_header(&status);
         /* It may have been cancelled, so only a whole header shows that data has come. */
         delivery_unload(orphan->cargo.in, true, &status);
@@ -62,14 +64,14 @@ static void free_request(orphan_t *orphan)
         library.Request_free(&orphan->request);
     else
         request_free->invoke((strata_argument_t[]){(intptr_t)&orphan->request});
-    orphans_awaited -= is_awaited(orphan);
+    orphans_awaited -= orphan->awaited;
 }
 
 static void sweep(bool all)
 {
     size_t kept = 0;
     for (orphan_t *orphan = orphans; orphan != orphans + count; orphan++) {
-        if (!(all || is_awaited(orphan)) || !finish(orphan)) {
+        if (!(all || orphan->awaited) || !finish(orphan)) {
             orphans[kept++] = *orphan;
             continue;
         }
@@ -112,7 +114,8 @@ static void make_room(void)
 static void adopt(orphan_t orphan)
 {
     pthread_mutex_lock(&lock);
-    orphans_awaited += is_awaited(&orphan);
+    orphan.awaited = has_copy(&orphan) || (orphan.memory == NULL && orphans_awaited < FEW);
+    orphans_awaited += orphan.awaited;
     if (count == capacity)
         make_room();
     if (count < capacity)

@@ -9,7 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* How many are receives into a copy. */
+/* How many are tested after each call: all receives into a copy, and a few others. */
 extern _Atomic size_t orphans_awaited;
 
 void orphans_open(void);

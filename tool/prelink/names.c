@@ -2,6 +2,7 @@
  * other global of a layer gets a prefix, so that each instance has its own. */
 #include "tool/prelink/names.h"
 
+#include "config/kept.h"
 #include "config/names.h"
 
 #include <string.h>
@@ -40,7 +41,8 @@ static const unit_t *first_wrapping(const prelink_t *link, size_t stack, size_t 
     for (; position < link->plan->layer_count && link->units[position].plan->stack == stack;
          position++)
         if (symbols_define(link->units[position].symbols, function) &&
-            !(quiet && link->units[position].plan->bypass))
+            !(quiet && link->units[position].plan->bypass &&
+              !config_layer_is_kept(link->plan, link->units[position].plan)))
             return &link->units[position];
     return NULL;
 }
