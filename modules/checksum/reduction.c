@@ -1,12 +1,9 @@
 /* Chooses a reduction's arithmetic, and applies it to vectors. */
 #include "reduction_method.h"
+#include "reduction_stretch.h"
 
 #include <fenv.h>
 #include <string.h>
-
-enum {
-    STRETCH = 256
-}; /* elements that are tried the quick way at a time */
 
 static bool is_real(number_format_t format)
 {
@@ -108,45 +105,6 @@ void reduction_fold(const reduction_t *reduction, const operand_t *operands, siz
     restore_exceptions(reduction, &saved);
 }
 
-/* Whether a stretch of the result is, bit for bit, the sum from left to right. */
-#define DEFINE_PLAIN_SUM(name, type)                                                               \
-    static bool name(const operand_t *operands, size_t operand_count, size_t offset,               \
-                     const char *result)                                                           \
-    {                                                                                              \
-        type sums[STRETCH], terms[STRETCH]; /* NOLINT(bugprone-macro-parentheses) */               \
-        memcpy(sums, (const char *)operands[0].data + offset, sizeof(sums));                       \
-        for (size_t i = 1; i < operand_count; i++) {                                               \
-            memcpy(terms, (const char *)operands[i].data + offset, sizeof(terms));                 \
-            for (size_t k = 0; k < STRETCH; k++)                                                   \
-                sums[k] += terms[k];                                                               \
-        }                                                                                          \
-        return memcmp((const char *)sums, result + offset, sizeof(sums)) == 0;                     \
-    }
-
-DEFINE_PLAIN_SUM(is_float_sum, float)
-DEFINE_PLAIN_SUM(is_double_sum, double)
-DEFINE_PLAIN_SUM(is_int32_sum, uint32_t)
-DEFINE_PLAIN_SUM(is_int64_sum, uint64_t)
-
-/* Long reductions are nearly always sums, and one right answer is much cheaper than the bounds. */
-static bool is_plain_sum(const reduction_t *reduction, const operand_t *operands,
-                         size_t operand_count, size_t first, const char *result)
-{
-    number_format_t format = reduction->format.first;
-    if (reduction->op != REDUCTION_SUM || (format.width != 4 && format.width != 8))
-        return false;
-    for (size_t i = 0; i < operand_count; i++)
-        if (operands[i].folded)
-            return false;
-    bool (*is_sum)(const operand_t *, size_t, size_t, const char *) =
-        is_real(format) ? (format.width == 4 ? is_float_sum : is_double_sum)
-                        : (format.width == 4 ? is_int32_sum : is_int64_sum);
-    size_t offset = first * reduction->element_size;
-    return is_sum(operands, operand_count, offset, result) &&
-           (!reduction->format.is_complex ||
-            is_sum(operands, operand_count, offset + (size_t)STRETCH * format.width, result));
-}
-
 static void describe(const reduction_t *reduction, const partial_t *expected, const char *element,
                      wrong_element_t *wrong)
 {
@@ -171,7 +129,7 @@ bool reduction_accepts(const reduction_t *reduction, const operand_t *operands,
     size_t index = 0;
     while (index < count) {
         if (index % STRETCH == 0 && count - index >= STRETCH &&
-            is_plain_sum(reduction, operands, operand_count, index, result)) {
+            stretch_matches(reduction, operands, operand_count, index, result)) {
             index += STRETCH;
             continue;
         }

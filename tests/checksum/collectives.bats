@@ -70,7 +70,7 @@ assert_fault() {
 
 # bats test_tags=once
 @test "the independent arithmetic allows every order of evaluation, and little else" {
-    "$(ours arithmetic "$ROOT"/modules/checksum/reduction{,_integer,_real,_extreme}.c -lcmocka -lm)"
+    "$(ours arithmetic "$ROOT"/modules/checksum/reduction{,_integer,_real,_extreme,_stretch}.c -lcmocka -lm)"
 }
 
 @test "a flipped bit is found in every collective and form, and nothing that is right" {

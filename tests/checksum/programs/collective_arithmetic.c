@@ -1,5 +1,5 @@
 /* Properties of the independent reductions, with seeded random terms. Link it with
- * modules/checksum/reduction*.c, cmocka and libm. */
+ * the arithmetic of modules/checksum, cmocka and libm. */
 #include "modules/checksum/reduction.h"
 
 #include <setjmp.h>
@@ -211,6 +211,26 @@ static void the_first_wrong_element_of_a_long_sum_is_found(void **state)
     }
 }
 
+/* The terms are all ones and all zeros, so the right answer depends on the sign alone. */
+static void long_extremes_heed_the_sign(void **state)
+{
+    (void)state;
+    static uint64_t ones[300], zeros[300];
+    memset(ones, 0xff, sizeof(ones));
+    const operand_t operands[] = {{ones, false}, {zeros, false}};
+    for (unsigned choice = 0; choice < 8; choice++) {
+        bool is_signed = choice & 1, least = choice & 2;
+        element_format_t format = {
+            .first = {is_signed ? NUMBER_SIGNED : NUMBER_UNSIGNED, choice & 4 ? 8 : 4}};
+        reduction_t reduction;
+        assert_true(reduction_choose(least ? REDUCTION_MIN : REDUCTION_MAX, format, &reduction));
+        assert_int_equal(reduction_accepts(&reduction, operands, 2, ones, 256, &wrong),
+                         is_signed == least);
+        assert_int_equal(reduction_accepts(&reduction, operands, 2, zeros, 256, &wrong),
+                         is_signed != least);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +245,7 @@ int main(void)
         cmocka_unit_test(what_the_standard_leaves_open_passes),
         cmocka_unit_test(ties_go_to_the_lowest_index),
         cmocka_unit_test(the_first_wrong_element_of_a_long_sum_is_found),
+        cmocka_unit_test(long_extremes_heed_the_sign),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

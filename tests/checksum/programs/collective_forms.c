@@ -19,7 +19,7 @@ typedef int place_t;
 #define SIZED(name) name
 #endif
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #define PERSISTENT(name) SIZED(MPI_##name##_init)
 #else
 #define PERSISTENT(name) MPIX_##name##_init

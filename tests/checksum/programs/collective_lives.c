@@ -11,7 +11,7 @@
 #include <mpi-ext.h>
 #endif
 
-#if MPI_VERSION < 4
+#if MPI_VERSION < 4 && OMPI_MAJOR_VERSION < 5
 #define MPI_Allreduce_init MPIX_Allreduce_init
 #endif
 
