@@ -50,8 +50,8 @@ shapes() {
 
 @test "Fortran programs have worlds of their own, with either binding" {
     configure 'module virtual'
-    job "$MPIRUN" -n 2 "${UNDER[@]}" "$(program $PROGRAMS/world.F90)" : \
-        -n 1 "${UNDER[@]}" "$(program $PROGRAMS/world.F90 -DF08)"
+    job "$MPIRUN" -n 2 "${UNDER[@]}" "$(program $PROGRAMS/world.F90 "-DON_$MPI")" : \
+        -n 1 "${UNDER[@]}" "$(program $PROGRAMS/world.F90 "-DON_$MPI" -DF08)"
     assert_status 0
     assert_equal "$(shapes fortran)" '0/1 0/2 1/2'
 }

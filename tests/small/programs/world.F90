@@ -22,7 +22,11 @@ contains
     HANDLE(MPI_Comm) :: comm
     integer :: key, error
     integer(MPI_ADDRESS_KIND) :: value, state
-    if (comm == MPI_COMM_WORLD .and. value == 42) deletions = deletions + 1
+#ifndef ON_openmpi
+    ! Open MPI 4.1 passes an undefined communicator here, with no tool too.
+    if (comm /= MPI_COMM_WORLD) error stop 'communicator of the delete callback'
+#endif
+    if (value == 42) deletions = deletions + 1
     error = MPI_SUCCESS
   end subroutine
 end module
