@@ -79,7 +79,8 @@ group_t *group_make(const int *world_ranks, int size)
     group_t *group = malloc(sizeof(*group) + count * sizeof(stretch_t));
     if (group == NULL)
         return NULL;
-    *group = (group_t){.public = {size, grid[0].world, grid[0].step}, .holders = 1, .count = count};
+    *group = (group_t){
+        .public = {size, grid[0].world, grid[0].step, NULL}, .holders = 1, .count = count};
     for (size_t i = 0; i < dimensions; i++)
         group->stretches[i] = grid[i];
     if (dimensions == 0)

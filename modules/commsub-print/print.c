@@ -28,6 +28,7 @@ static void print_layout(const void *buffer, int count, MPI_Datatype type)
     dt_del(&iterator);
 }
 
+/* NOLINTBEGIN(misc-unused-parameters): the framework fixes them */
 void SEND_P2P_START(const void *buf, PNMPIMOD_COMM_MESSAGE, void **ptr, int type)
 {
     *ptr = (void *)(intptr_t)sends++;
@@ -60,3 +61,4 @@ void RECV_P2P_END(void *buf, PNMPIMOD_COMM_MESSAGE, int err, void **ptr, void **
                (long)dt, node, tag, (long)comm);
     print_layout(buf, count, dt);
 }
+/* NOLINTEND(misc-unused-parameters) */

@@ -145,7 +145,8 @@ static layout_t *make_leaf(const strata_basic_t *basic)
     layout->public.elements = 1;
     layout->public.basic = layout->leaf = basic;
     layout->public.padded = basic->significant < unit;
-    layout->public.predefined = layout->committed = true;
+    layout->public.predefined = true;
+    layout->committed = true;
     layout->alignment = unit > (int)alignof(max_align_t) ? (int)alignof(max_align_t) : unit;
     return layout_end(layout);
 }
@@ -174,7 +175,8 @@ static layout_t *make_pair(const pair_t *pair, const handle_table_t *table, stra
                               .index = index->leaf,
                               .index_offset = offset};
     layout->public.basic = basic;
-    layout->public.predefined = layout->committed = true;
+    layout->public.predefined = true;
+    layout->committed = true;
     return layout;
 }
 
@@ -185,7 +187,8 @@ static layout_t *make_marker(bool upper)
         return NULL;
     layout->lower = (bound_t){0, !upper, !upper};
     layout->upper = (bound_t){0, upper, upper};
-    layout->public.predefined = layout->committed = true;
+    layout->public.predefined = true;
+    layout->committed = true;
     return layout;
 }
 

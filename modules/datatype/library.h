@@ -15,8 +15,12 @@
     CONTENTS_QUERIES(X)                                                                            \
     X(Type_create_keyval)                                                                          \
     X(Type_create_struct)                                                                          \
-    X(Type_free) X(Type_free_keyval) X(Type_get_attr) X(Type_get_extent_x) X(Type_set_attr)        \
-        X(Type_size_x)
+    X(Type_free)                                                                                   \
+    X(Type_free_keyval)                                                                            \
+    X(Type_get_attr)                                                                               \
+    X(Type_get_extent_x)                                                                           \
+    X(Type_set_attr)                                                                               \
+    X(Type_size_x)
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -37,6 +37,7 @@ struct recipe {
 static inline MPI_Count recipe_item(const recipe_t *recipe, int field, MPI_Count index)
 {
     strata_integers_t array = recipe->fields[field];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a length precedes its arrays */
     return array.width == sizeof(int) ? ((const int *)array.items)[index]
                                       : ((const MPI_Count *)array.items)[index];
 }

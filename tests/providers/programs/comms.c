@@ -220,7 +220,7 @@ static void behind_a_switch(void)
     for (int count = 1; count < 4; count++) {
         MPI_Type_vector(count, 1, 2, MPI_INT, &type);
         MPI_Type_commit(&type);
-        CHECK(bridge->types->find(type)->size == 4 * count);
+        CHECK(bridge->types->find(type)->size == 4L * count);
         MPI_Type_free(&type);
     }
 }

@@ -78,6 +78,7 @@ int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, M
     return PMPI_Recv(buf, count, datatype, source, tag, comm, status);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define KEEPING(name, constant)                                                                    \
     int MPI_##name(constant void *buf, int count, MPI_Datatype datatype, int dest, int tag,        \
                    MPI_Comm comm, MPI_Request *request)                                            \
@@ -86,6 +87,8 @@ int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, M
         REQ_STORAGE(*request, map, own_offset, int, 1000 + tag)                                    \
         return error;                                                                              \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 KEEPING(Isend, const)

@@ -113,7 +113,7 @@ static void persistent(MPI_Comm comm, int peer)
         MPI_Start(&requests[1]);
         MPI_Send(out, form, MPI_INT, peer, 2, comm);
         finish(form, requests, &fate, STRATA_OUTCOME_DONE);
-        CHECK(fate.arrived == 4 * form);
+        CHECK(fate.arrived == 4L * form);
         try_form(form, requests); /* while it is inactive */
     }
     MPI_Request_free(&requests[1]);
@@ -139,7 +139,7 @@ static void partitioned(MPI_Comm comm, int peer)
         if (rank == 0)
             MPI_Pready_range(0, 2, requests[1]);
         finish(form, requests, &fate, STRATA_OUTCOME_DONE);
-        CHECK(fate.arrived == 24 * rank);
+        CHECK(fate.arrived == 24L * rank);
     }
     MPI_Request_free(&requests[1]);
     CHECK(fate.releases == 1);

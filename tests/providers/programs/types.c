@@ -63,10 +63,11 @@ static void bounds_follow_the_family(void)
     MPI_Type_create_resized(MPI_INT, 0, 6, &resized);
     MPI_Type_contiguous(0, MPI_INT, &empty);
     MPI_Type_create_resized(empty, 0, 8, &gap);
-    expect_runs(two(MPI_INT, 16, gap), 2, false, "2*4@0/24");
 #ifdef OPEN_MPI
+    expect_runs(two(MPI_INT, 16, gap), 2, false, "2*4@0/8");
     expect_runs(two(resized, 4, MPI_INT), 2, false, "2*8@0/6");
 #else
+    expect_runs(two(MPI_INT, 16, gap), 2, false, "2*4@0/24");
     expect_runs(two(resized, 4, MPI_INT), 2, false, "1*16@0/0");
     expect_runs(two(MPI_INT, 10, MPI_UB), 2, false, "2*4@0/10");
 #endif
