@@ -7,6 +7,11 @@
 #include <strata/chain.h>
 #include <strata/stack.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum {
+    WINDOW = 64
+};
 
 #define CHANNEL_CALLS(X) X(Get_count) X(Iallreduce) X(Iprobe) X(Irecv) X(Isend) X(Test) X(Testsome)
 
@@ -21,11 +26,10 @@ typedef struct transfer {
     void *sender; /* NULL if it is a receive */
 } transfer_t;
 
-/* Three arrays with one index, as MPI_Testsome wants them. */
+/* Two arrays with one index, as MPI_Testsome wants them. */
 static struct {
     MPI_Request *requests;
     transfer_t *transfers;
-    int *finished;
     int count, capacity;
 } flight;
 
@@ -101,8 +105,7 @@ static bool make_room(void)
         return true;
     size_t capacity = 2 * (size_t)flight.capacity + 16;
     if (!grow(&flight.requests, capacity * sizeof(MPI_Request)) ||
-        !grow(&flight.transfers, capacity * sizeof(transfer_t)) ||
-        !grow(&flight.finished, capacity * sizeof(int)))
+        !grow(&flight.transfers, capacity * sizeof(transfer_t)))
         return false;
     flight.capacity = (int)capacity;
     return true;
@@ -161,14 +164,18 @@ static bool receive_one(void)
     return true;
 }
 
+/* Tests the next few transfers, so that a poll costs little however many have piled up. */
 static bool finish_some(void)
 {
-    int finished = 0;
-    if (flight.count > 0)
-        mpi.Testsome(flight.count, flight.requests, &finished, flight.finished,
-                     (MPI_Status *volatile){MPI_STATUSES_IGNORE});
+    static int next;
+    int finished = 0, indices[WINDOW], first = next < flight.count ? next : 0;
+    MPI_Status statuses[WINDOW];
+    int count = MIN(flight.count - first, WINDOW);
+    if (count > 0)
+        mpi.Testsome(count, flight.requests + first, &finished, indices, statuses);
+    next = finished > 0 ? first : first + count;
     /* The client may add transfers meanwhile. */
-    for (int i = flight.count; finished > 0 && i-- > 0;) {
+    for (int i = first + count; finished > 0 && i-- > first;) {
         if (flight.requests[i] != MPI_REQUEST_NULL)
             continue;
         transfer_t transfer = flight.transfers[i];

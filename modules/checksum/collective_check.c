@@ -80,13 +80,13 @@ check_t *check_start(plan_t *plan)
         return NULL;
     }
     atomic_fetch_add(&plan->holders, 1);
+    table_set_active(check, true);
     check->plan = plan;
     check->sent = evidence;
     check->verdict = plan->accord;
     check->verdict.flags |= plan->group->tainted ? ACCORD_ASTRAY : 0;
     check->counted = plan->function->mode != STRATA_MODE_PERSISTENT;
     plan->group->unsettled += check->counted;
-    table_set_active(check, true);
     relay_start(check);
     relay_advance(check);
     pthread_mutex_unlock(&lock);

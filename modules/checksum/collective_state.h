@@ -30,6 +30,7 @@ struct check {
     bool judged;
     bool closed;
 
+    uint64_t idle_since;
     LIST_ENTRY(check) bucket;
     TAILQ_ENTRY(check) age; /* among those that are not active */
 };
@@ -39,6 +40,7 @@ struct check {
 /* Adds it if it is new. NULL without memory. */
 check_t *table_get(check_key_t key);
 
+/* A check gets its plan while it is active. */
 void table_set_active(check_t *check, bool active);
 
 /* No longer counts it as unsettled. */

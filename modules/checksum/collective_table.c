@@ -5,14 +5,22 @@
 
 enum {
     BUCKETS = 1024,
-    MOST_IDLE = 16384,    /* checks that wait for other ranks, or for this one to start them */
-    BACKLOG_OPERANDS = 8, /* their memory, in operands of the largest size */
+    MOST_IDLE = 16384,    /* checks in each queue */
+    BACKLOG_OPERANDS = 8, /* the memory of all checks, in operands of the largest size */
     LEAST_BACKLOG = 64 << 20,
 };
 
 static LIST_HEAD(, check) buckets[BUCKETS];
-static TAILQ_HEAD(, check) idle = TAILQ_HEAD_INITIALIZER(idle);
-static size_t idle_count, count;
+static size_t count;
+static uint64_t ticks;
+
+/* The checks that are not active: those that this rank has yet to start, and those that it has
+ * completed. Under one limit, each that had lost its parcels would push out the next one's. */
+static struct queue {
+    TAILQ_HEAD(, check) checks;
+    size_t count;
+} early = {TAILQ_HEAD_INITIALIZER(early.checks), 0},
+  late = {TAILQ_HEAD_INITIALIZER(late.checks), 0};
 
 check_t *table_get(check_key_t key)
 {
@@ -34,13 +42,15 @@ check_t *table_get(check_key_t key)
 
 void table_set_active(check_t *check, bool active)
 {
+    struct queue *queue = check->plan == NULL ? &early : &late;
     check->active = active;
+    check->idle_since = ticks++;
     if (active) {
-        TAILQ_REMOVE(&idle, check, age);
-        idle_count--;
+        TAILQ_REMOVE(&queue->checks, check, age);
+        queue->count--;
     } else {
-        TAILQ_INSERT_TAIL(&idle, check, age);
-        idle_count++;
+        TAILQ_INSERT_TAIL(&queue->checks, check, age);
+        queue->count++;
     }
 }
 
@@ -83,11 +93,21 @@ void table_close(check_t *check)
         pool_give(check);
 }
 
+static check_t *oldest_idle(void)
+{
+    check_t *one = TAILQ_FIRST(&early.checks), *other = TAILQ_FIRST(&late.checks);
+    return one == NULL || (other != NULL && other->idle_since < one->idle_since) ? other : one;
+}
+
 void table_trim(bool all)
 {
     size_t most_bytes = LEAST_BACKLOG + BACKLOG_OPERANDS * reduction_limit;
-    while (idle_count > 0 && (all || idle_count > MOST_IDLE || pool_bytes() > most_bytes))
-        table_close(TAILQ_FIRST(&idle));
+    while (early.count > MOST_IDLE)
+        table_close(TAILQ_FIRST(&early.checks));
+    while (late.count > MOST_IDLE)
+        table_close(TAILQ_FIRST(&late.checks));
+    while ((all || pool_bytes() > most_bytes) && oldest_idle() != NULL)
+        table_close(oldest_idle());
 }
 
 size_t table_size(void)

@@ -184,6 +184,13 @@ assert_fault() {
     assert_equal "$output" ''
 }
 
+# bats test_tags=once
+@test "a rank that is too far ahead gives up its oldest checks, and only those" {
+    checked 2 "$(ours lives -pthread)" backlog
+    assert_no_finding
+    assert_coverage '3[23][0-9]{3}' '[0-9]{3,4}'
+}
+
 @test "an erroneous call keeps its error class, and later calls are still checked" {
     job "$MPIRUN" -n 2 "$(ours errors)" invalid
     assert_status 0

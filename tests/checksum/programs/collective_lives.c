@@ -162,6 +162,20 @@ static void flat_memory(void)
         printf("the heap grew from %zu to %zu bytes\n", early, late);
 }
 
+/* Rank 0 gets further ahead than checks are kept for. */
+static void backlog(void)
+{
+    MPI_Request request;
+    if (rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < 17000; i++) {
+        MPI_Ibcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    if (rank == 0)
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv)
 {
     int provided;
@@ -174,6 +188,8 @@ int main(int argc, char **argv)
         user_operator();
     else if (strcmp(argv[1], "crash") == 0)
         abort_if_wrong();
+    else if (strcmp(argv[1], "backlog") == 0)
+        backlog();
     else
         flat_memory();
     MPI_Finalize();
