@@ -100,9 +100,14 @@ typedef struct strata_piggyback {
      * a process without MPI_Init, was made unseen, or is past the option `twins`. */
     MPI_Comm (*twin)(const strata_comm_t *comm);
 
-    /* For what does not fit a field: sends a copy of the data to a peer, and never blocks. Put the
-     * ticket that it returns in the field. 0 if there is no twin or no memory. */
-    int32_t (*post)(const strata_comm_t *comm, int peer, const void *data, size_t bytes);
+    /* For what does not fit a field: take a ticket, put it in the field, and post the data under
+     * it, before the send or after. A number comes again only when the library's tags are used up.
+     */
+    int32_t (*ticket)(void);
+
+    /* Sends a copy to a peer, and never blocks. False if there is no twin or no memory. */
+    bool (*post)(const strata_comm_t *comm, int peer, int32_t ticket, const void *data,
+                 size_t bytes);
 
     /* Takes what that peer posted, which may mean waiting for the peer to call MPI. Fetch each
      * ticket once, and free the result. NULL on failure. */

@@ -33,7 +33,7 @@ static void number_sender(const strata_signature_t *function)
     sender_names[count] = function->name;
 }
 
-static bool can_hash(const strata_message_t *message)
+static inline bool can_hash(const strata_message_t *message)
 {
     if (strata_likely(message->partitions == 0) || message->type == NULL)
         return can_walk(message->type);
@@ -55,9 +55,12 @@ static void sending(const strata_message_t *message, void *field)
     if (can_hash(message)) {
         label.call =
             sender_numbers[(uint32_t)message->function->id % FUNCTION_SLOTS] & (LABEL_CALLS - 1U);
-        label.hash = message->partitions > 0
-                         ? posting_of(message->operation)->partitions
-                         : hash_data(message->type, message->address, message->bytes);
+        if (strata_unlikely(message->partitions > 0))
+            label.hash = posting_of(message->operation)->partitions;
+        else if (message->bytes >= LATE_BYTES && !meddlers && late_promise(message, &label.hash))
+            label.follows = 1;
+        else
+            label.hash = hash_data(message->type, message->address, message->bytes);
     }
     memcpy(field, &label, sizeof(label));
 }
@@ -87,7 +90,7 @@ static bool is_mapped(const strata_message_t *message)
 }
 
 /* Only the sender can tell whether its buffer changed while the library was reading it. */
-static void sent(const strata_message_t *message, const void *field)
+static void look_again(const strata_message_t *message, const label_t *label)
 {
     if (message->copied || (message->function->traits & STRATA_TRAIT_BUFFERED))
         return;
@@ -95,12 +98,20 @@ static void sent(const strata_message_t *message, const void *field)
     if (posting == NULL &&
         (message->function->kind != STRATA_KIND_SENDRECV || !overlap_in_exchange()))
         return;
+    uint64_t before = posting != NULL && posting->rehashed ? posting->hash : label->hash;
+    if (label->call != 0 &&
+        (!is_mapped(message) || hash_of(message, message->bytes, message->partitions) != before))
+        report_changed_buffer(label);
+}
+
+static void sent(const strata_message_t *message, const void *field)
+{
     label_t label;
     memcpy(&label, field, sizeof(label));
-    uint64_t before = posting != NULL && posting->rehashed ? posting->hash : label.hash;
-    if (label.call != 0 &&
-        (!is_mapped(message) || hash_of(message, message->bytes, message->partitions) != before))
-        report_changed_buffer(&label);
+    if (label.follows)
+        late_send(message, label.hash, hash_data(message->type, message->address, message->bytes));
+    else
+        look_again(message, &label);
 }
 
 static bool status_is_right(const strata_message_t *message, const strata_arrival_t *arrival,
@@ -136,10 +147,12 @@ static bool check(const strata_message_t *message, const strata_arrival_t *arriv
     }
     label_t label;
     memcpy(&label, arrival->field, sizeof(label));
-    if (label.call == 0 || !can_hash(message) ||
-        (message->partitions > 0 && (arrival->bytes != message->bytes || label.tag <= 0)))
+    bool can = label.call != 0 && can_hash(message) &&
+               (message->partitions == 0 || (arrival->bytes == message->bytes && label.tag > 0));
+    uint64_t hash = can ? hash_of(message, arrival->bytes, label.tag) : 0;
+    if ((label.follows && !late_receive(message, &label)) || !can)
         return false;
-    if (strata_unlikely(hash_of(message, arrival->bytes, label.tag) != label.hash))
+    if (strata_unlikely(hash != label.hash))
         return judge_mismatch(message, arrival, &label);
     if (strata_unlikely(!status_is_right(message, arrival, &label) ||
                         !was_asked_for(message, &label)))

@@ -8,17 +8,19 @@
 
 /* The field in the header. With `piggyback`'s own eight bytes it fills half a cache line. */
 typedef struct label {
-    uint64_t hash;
+    uint64_t hash; /* or, if it `follows`, what late_promise gave */
     strata_shared_location_t site;
     int32_t tag;        /* of a partitioned message, which has no wildcard: its partitions */
-    uint32_t rank : 24; /* the sender's in the communicator, or LABEL_NO_RANK */
+    uint32_t rank : 23; /* the sender's in the communicator, or LABEL_NO_RANK */
     uint32_t call : 7;  /* for sender_name; 0 if the sender could not hash the data */
     uint32_t padded : 1;
+    uint32_t follows : 1;
 } label_t;
 
 enum {
-    LABEL_NO_RANK = (1 << 24) - 1,
+    LABEL_NO_RANK = (1 << 23) - 1,
     LABEL_CALLS = 1 << 7,
+    LATE_BYTES = 128 << 10, /* from here on a hash costs more than a second message */
 };
 
 /* The module's storage in a message's operation. */
@@ -49,6 +51,15 @@ void report_status(const strata_message_t *message, const strata_arrival_t *arri
 
 /* By the sender, for whatever its receivers have found or will find. */
 void report_changed_buffer(const label_t *label);
+
+/* ---- message_late.c ---- */
+
+/* Whether the send's hash should follow it; if so, `*promise` goes into the label. */
+bool late_promise(const strata_message_t *message, uint64_t *promise);
+void late_send(const strata_message_t *message, uint64_t promise, uint64_t hash);
+
+/* Puts the hash in the label. False if it cannot be had. */
+bool late_receive(const strata_message_t *message, label_t *label);
 
 /* ---- message_overlap.c ---- */
 

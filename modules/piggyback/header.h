@@ -7,6 +7,10 @@
 
 #pragma GCC visibility push(hidden)
 
+enum {
+    LEAST_ROOM = 64 /* at every header_t */
+};
+
 typedef struct header {
     uint32_t length; /* modulo 2^32 */
     uint32_t guard;
@@ -40,9 +44,10 @@ static inline uint32_t header_guard(const header_t *header)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15U;
     uint64_t mixed = (header->length + odd) * odd;
-    for (size_t at = 0; at < layout.size - sizeof(*header); at += sizeof(mixed)) {
+    const char *end = (const char *)header + layout.size;
+    for (const char *at = header->fields; at != end; at += sizeof(mixed)) {
         uint64_t word;
-        memcpy(&word, header->fields + at, sizeof(word));
+        memcpy(&word, at, sizeof(word));
         mixed = ((mixed << 32 | mixed >> 32) ^ word) * odd;
     }
     return (uint32_t)(mixed >> 32) | 1;
@@ -55,7 +60,10 @@ static inline bool header_is_whole(const header_t *header)
 
 static inline void header_fill(header_t *header, const strata_message_t *message)
 {
-    memset(header, 0, layout.size);
+    if (strata_likely(layout.size <= LEAST_ROOM))
+        memset(header, 0, LEAST_ROOM); /* a few stores, and no call */
+    else
+        memset(header, 0, layout.size);
     for (const seat_t *seat = layout.seats; seat != layout.end; seat++)
         if (seat->rider.sending != NULL)
             seat->rider.sending(message, header->fields + seat->offset);

@@ -6,7 +6,7 @@
 static const strata_option_t piggyback_options[] = {
     {.name = "copy",
      .type = STRATA_OPT_SIZE,
-     .fallback = "1K",
+     .fallback = "4K",
      .help = "Copy contiguous buffers up to this size behind the header; join larger ones to it by "
              "a datatype.",
      .offset = offsetof(piggyback_config_t, copy)},
@@ -82,8 +82,8 @@ static strata_status_t join_providers(strata_instance_t *self)
 
 static strata_status_t piggyback_open(strata_instance_t *self, const void *config)
 {
-    static const strata_piggyback_t service = {header_add_rider, channel_twin, post_send,
-                                               post_fetch};
+    static const strata_piggyback_t service = {header_add_rider, channel_twin, post_ticket,
+                                               post_send, post_fetch};
     provider.self = self;
     provider.config = *(const piggyback_config_t *)config;
     if (provider.config.copy > COPY_LIMIT)

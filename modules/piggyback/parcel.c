@@ -7,8 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    SHELF_BITS = 7,
-    LEAST_ROOM = 128,
+    SHELF_BITS = 7
 };
 
 static atomic_flag lock = ATOMIC_FLAG_INIT;
@@ -70,15 +69,16 @@ static int create_joint(parcel_t *parcel, MPI_Count count, MPI_Datatype type)
     uintptr_t base = (uintptr_t)parcel_base(parcel);
     MPI_Aint places[] = {(MPI_Aint)((uintptr_t)parcel->header - base),
                          (MPI_Aint)((uintptr_t)parcel->message.address - base)};
-    MPI_Datatype types[] = {MPI_BYTE, type};
+    /* MPICH packs a struct whose members have one type item by item, ten times slower. */
+    MPI_Datatype types[] = {MPI_UINT64_T, type};
+    int words = (int)(layout.size / sizeof(uint64_t));
 #if MPI_VERSION >= 4
     if (count > INT_MAX)
-        return library.Type_create_struct_c(2, (MPI_Count[]){(MPI_Count)layout.size, count},
+        return library.Type_create_struct_c(2, (MPI_Count[]){words, count},
                                             (MPI_Count[]){places[0], places[1]}, types,
                                             &parcel->joint);
 #endif
-    return library.Type_create_struct(2, (int[]){(int)layout.size, (int)count}, places, types,
-                                      &parcel->joint);
+    return library.Type_create_struct(2, (int[]){words, (int)count}, places, types, &parcel->joint);
 }
 
 static parcel_t *take_from_shelf(const strata_message_t *message)

@@ -9,7 +9,7 @@ enum {
     PIECE = 1 << 30,         /* a shorter piece is the last */
 };
 
-static int32_t next_ticket(void)
+int32_t post_ticket(void)
 {
     static _Atomic uint32_t posts;
     uint32_t limit =
@@ -17,12 +17,11 @@ static int32_t next_ticket(void)
     return (int32_t)(STRATA_TWIN_TAGS + posts++ % (limit - STRATA_TWIN_TAGS));
 }
 
-int32_t post_send(const strata_comm_t *comm, int peer, const void *data, size_t bytes)
+bool post_send(const strata_comm_t *comm, int peer, int32_t ticket, const void *data, size_t bytes)
 {
     MPI_Comm twin = channel_twin(comm);
-    if (twin == MPI_COMM_NULL)
-        return 0;
-    int32_t ticket = next_ticket();
+    if (twin == MPI_COMM_NULL || ticket < STRATA_TWIN_TAGS)
+        return false;
     for (size_t done = 0, piece = PIECE; piece == PIECE; done += piece) {
         piece = bytes - done < PIECE ? bytes - done : PIECE;
         MPI_Request request;
@@ -32,11 +31,11 @@ int32_t post_send(const strata_comm_t *comm, int peer, const void *data, size_t 
         if (copy == NULL || library.Isend(copy, (int)piece, MPI_BYTE, peer, ticket, twin,
                                           &request) != MPI_SUCCESS) {
             free(copy);
-            return 0;
+            return false;
         }
         orphans_adopt_post(request, copy);
     }
-    return ticket;
+    return true;
 }
 
 /* Returns the piece's size, or -1. */

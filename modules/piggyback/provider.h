@@ -95,7 +95,8 @@ strata_call_hook_t partitioned_hook_for(const strata_signature_t *function);
 /* Whether a buffered send would fail for want of room if the program's own buffer were attached. */
 bool buffered_cannot_fit(MPI_Count bytes);
 
-int32_t post_send(const strata_comm_t *comm, int peer, const void *data, size_t bytes);
+int32_t post_ticket(void);
+bool post_send(const strata_comm_t *comm, int peer, int32_t ticket, const void *data, size_t bytes);
 void *post_fetch(const strata_comm_t *comm, int peer, int32_t ticket, size_t *bytes);
 
 #pragma GCC visibility pop

@@ -38,6 +38,12 @@ with_fault() {
     run -1 "$STRATA" report run
 }
 
+@test "a large send's hash may follow it, and still finds the bit" {
+    with_fault data -n 1 env STRATA_WITH=checksum "$(program $WAYS)" : -n 1 "$(program $WAYS)"
+    read -r _ messages _ <<<"$output"
+    assert_equal "$(report run '[([.findings[].count] | add), .run.coverage.messages.unchecked]')" "[$messages,0]"
+}
+
 @test "a damaged header is reported, and no send is named from it" {
     with_fault header -n 2 "$(program $CASES)" repeats
     assert_equal "$(report run '.findings[] | [.kind, .count, .sender, .tag, .related]')" \
@@ -63,6 +69,7 @@ with_fault() {
 }
 
 @test "a program that spoils its own buffers is blamed, and correct look-alikes pass" {
+    configure "module checksum"
     with_fault none -n 2 "$(program $CASES)" look-alikes changed overlap
     assert_status 0
     assert_equal "$(report run '[.findings[] | [.kind, .blame, .tag]]')" \

@@ -115,6 +115,14 @@ static void pass_with_busy_gaps(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void pass_to_self(void)
+{
+    MPI_Request request;
+    MPI_Irecv(large[1], LARGE, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+    MPI_Send(large[0], LARGE, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void work_on_early_partition(void)
 {
 #if MPI_VERSION >= 4
@@ -148,6 +156,7 @@ static void look_alikes(void)
     pass(pairs, 2, MPI_DOUBLE_INT, pairs, 3, MPI_DOUBLE_INT);
     pass(large[0], 3, MPI_INT, large[1], LARGE, MPI_INT);
     pass_padded();
+    pass_to_self();
     pass_with_busy_gaps();
     work_on_early_partition();
     large[0][5] = rank;

@@ -23,8 +23,8 @@ static void sending(const strata_message_t *message, void *place)
     static char note[NOTE];
     size_t size = (size_t)message->bytes % NOTE;
     memset(note, 'n', size);
-    field_t field = {piggyback->post(message->comm, message->peer, note, size), message->bytes,
-                     '!'};
+    field_t field = {piggyback->ticket(), message->bytes, '!'};
+    piggyback->post(message->comm, message->peer, field.ticket, note, size);
     memcpy(place, &field, sizeof(field));
 }
 

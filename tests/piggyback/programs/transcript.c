@@ -83,10 +83,11 @@ static void truncation(int room)
     note("truncated among several", class_of(MPI_Waitall(1, &request, &status)));
     note("its own class", class_of(status.MPI_ERROR));
 #ifdef OPEN_MPI      /* MPICH's count means nothing here */
-    if (room < 1000) /* past that, what it delivers depends on the protocol */
+    if (room < 1000) /* past that, Open MPI 4.1 itself may write beyond the buffer */
         show("what fitted", MPI_SUCCESS);
-#endif
+#else
     note("past the end", in[room]);
+#endif
     memset(in, 0, sizeof(in));
 }
 
@@ -264,7 +265,7 @@ int main(int argc, char **argv)
     MPI_Type_commit(&triple);
     for (int i = 0; i < ROOM; i++)
         out[i] = i * 3 + rank + 1;
-    for (const int *items = (const int[]){0, 7, 256, 257, 9000, -1}; *items >= 0; items++) {
+    for (const int *items = (const int[]){0, 7, 1024, 1025, 9000, -1}; *items >= 0; items++) {
         probes_and_counts(*items);
         truncation(*items);
         freed_while_active(*items);
