@@ -93,13 +93,9 @@ static config_names_t module_folders(config_arena_t *arena, const config_request
 static const char *find_library(config_arena_t *arena, const config_request_t *request,
                                 const char *path, bool also_as_it_is)
 {
-    /* A configuration that names tool.so serves for prelinking too, if tool.a lies beside it. */
-    if (request->link_archive != NULL) {
-        int length = (int)strlen(path) - (config_ends_with(path, ".so") ? 3 : 0);
-        const char *archive = config_format(arena, "%.*s.a", length, path);
-        if (has_type(archive, S_IFREG))
-            return archive;
-    }
+    const char *archive = config_format(arena, "%s.a", path);
+    if (request->link_archive != NULL && has_type(archive, S_IFREG))
+        return archive;
     const char *suffixed = config_format(arena, "%s.so", path);
     if (has_type(suffixed, S_IFREG))
         return suffixed;

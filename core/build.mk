@@ -38,7 +38,7 @@ $(BUILD)/lib/libstrata.so: $(CORE_OBJECTS) $(CORE_ARCHIVES) core/exports.map
 $(BUILD)/lib/strata/prelinked-core.o: $(PRELINKED_OBJECTS) $(CORE_ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --strip-debug --wildcard -G 'strata_*' -G 'MPI*' -G 'mpi_*_' -G 'mpix_*_' $@
+	$(OBJCOPY) --strip-debug --wildcard -G 'strata_*' -G 'MPI*' -G 'mpi_*_' -G 'mpix_*_' -G '__wrap_*' $@
 
 $(BUILD)/lib/pkgconfig/strata.pc: core/strata.pc.in include/strata/base.h
 	@mkdir -p $(@D)

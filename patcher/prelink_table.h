@@ -29,6 +29,10 @@ typedef enum prelink_kind {
 
 typedef PRELINK_ROW prelink_row_t;
 
+/* The functions that the program is linked with --wrap for. */
+#define PRELINK_WRAPPED(each)                                                                      \
+    each(sigaction) each(signal) each(__sysv_signal) each(_exit) each(_Exit) each(write)
+
 extern const prelink_row_t strata_prelink_table[];
 
 #endif

@@ -18,6 +18,11 @@ void assemble_code(bool active);
 /* The trap behind a layer's dlsym. Returns as trap_handle does. */
 strata_function_t assemble_dlsym(frame_t *frame);
 
+/* Extends a hook to the callers that have no slot to rebind: binaries that are yet to be loaded, or
+ * the prelinked program itself. It may fill in `*original`. */
+void assemble_hook(const char *symbol, unsigned owners, strata_function_t replacement,
+                   strata_function_t *original);
+
 /* Removes the files that assembling has made. */
 void assemble_clean_up(void);
 

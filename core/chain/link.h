@@ -15,7 +15,9 @@ link_state_t link_chain(void);
 
 bool link_is_done(void);
 
-/* Serialises changes to the chain and to loaded binaries. A thread may nest it. */
+/* Serialises changes to the chain and to loaded binaries. A thread may nest it. Once the chain is
+ * linked, its holder must not call dlopen or dlsym: a constructor that calls MPI holds the loader's
+ * lock. */
 void link_lock(void);
 void link_unlock(void);
 

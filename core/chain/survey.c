@@ -24,24 +24,30 @@ static bool to_library(const slot_t *slot, uintptr_t *target, void *context)
     return *target != 0 && !slot->variable;
 }
 
-static bool survey_image(const image_t *image, void *context)
+static void adopt(const image_t *image)
 {
-    (void)context;
-    if (objects_owner(image) != STRATA_OWNER_UNKNOWN)
-        return true;
     const layer_t *layer = chain_owner_of(image);
     bool is_tool = layer != NULL && layer->source == LAYER_CONFIGURED;
     strata_owner_t owner = is_tool ? STRATA_OWNER_TOOL : owner_of(image);
     objects_add(image, owner);
     hook_apply(image, owner);
     if (chain_is_empty())
-        return true;
+        return;
     if (owner == STRATA_OWNER_APPLICATION)
         fortran_adopt_caller(image);
     else if (owner_is_fortran_binding(image))
         fortran_adopt_binding(image);
     else if (owner == STRATA_OWNER_MPI && !owner_is_plain_binding(image))
         rebind_slots(image, to_library, NULL);
+}
+
+static bool survey_image(const image_t *image, void *context)
+{
+    (void)context;
+    link_lock();
+    if (objects_owner(image) == STRATA_OWNER_UNKNOWN)
+        adopt(image);
+    link_unlock();
     return true;
 }
 
@@ -51,10 +57,8 @@ void survey_new_images(void)
     unsigned long long generation = image_generation();
     if (__atomic_load_n(&surveyed, __ATOMIC_ACQUIRE) == generation)
         return;
-    link_lock();
     pin_visit(survey_image, NULL);
     __atomic_store_n(&surveyed, generation, __ATOMIC_RELEASE);
-    link_unlock();
 }
 
 static bool report_if_unseen(const ElfW(Sym) * symbol, const char *name, const void *image)

@@ -11,6 +11,9 @@
 #include "core/loader/owner.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static noreturn void stop_at_missing(int function)
 {
@@ -26,12 +29,14 @@ typedef struct search {
 static bool find_definition(const image_t *image, void *context)
 {
     search_t *search = context;
-    if (image->position > 0 && owner_of(image) != STRATA_OWNER_TOOL)
+    if (image->position > 0 && owner_of(image) != STRATA_OWNER_TOOL &&
+        chain_owner_of(image) == NULL)
         search->address = image_address_of(image, search->name);
     return search->address == NULL;
 }
 
-/* The process has no MPI, or not yet. It may have a serial stand-in, or be asking. */
+/* The process has no MPI, or not yet, or one without this function. It may have a stand-in of its
+ * own, or be asking. */
 static strata_function_t do_without_library(frame_t *frame, int function)
 {
     search_t search = {function_name(function), NULL};
@@ -41,23 +46,37 @@ static strata_function_t do_without_library(frame_t *frame, int function)
                          __ATOMIC_RELEASE);
         return (strata_function_t)search.address;
     }
-    if (function != FUNCTION_MPI_Initialized && function != FUNCTION_MPI_Finalized)
+    if (function == FUNCTION_MPI_Initialized || function == FUNCTION_MPI_Finalized)
+        *(int *)frame_argument(frame, 0) = 0;
+    else if (strncmp(search.name, "MPIX_Query_", strlen("MPIX_Query_")) != 0)
         stop_at_missing(function);
-    *(int *)frame_argument(frame, 0) = 0;
     frame->integers[0] = 0;
     return NULL;
 }
 
 static strata_function_t enter_fortran(int function)
 {
-    link_lock();
     if (!chain_is_empty())
         survey_new_images();
-    bool linked = fortran_link(function);
-    link_unlock();
-    if (!linked)
+    if (!fortran_link(function))
         stop_at_missing(function);
     return stub_entries[function];
+}
+
+/* A coroutine's stack may end within the words that a call is taken to use. The kernel reads a
+ * signal mask before it finds the request invalid, and so tells whether an address can be read. */
+static void keep_to_readable_stack(frame_t *frame)
+{
+    enum {
+        SMALLEST_PAGE = 4096,
+        MASK_BYTES = 8
+    };
+    uintptr_t next_page =
+        ((uintptr_t)frame->stack + SMALLEST_PAGE - 1) & ~(uintptr_t)(SMALLEST_PAGE - 1);
+    size_t before = (next_page - (uintptr_t)frame->stack) / sizeof(*frame->stack);
+    if (before < frame->stack_words &&
+        syscall(SYS_rt_sigprocmask, -1, next_page, NULL, MASK_BYTES) != 0 && errno == EFAULT)
+        frame->stack_words = before;
 }
 
 static strata_function_t route(frame_t *frame, int function)
@@ -74,7 +93,8 @@ static strata_function_t route(frame_t *frame, int function)
         return stub_entries[function];
 
     if ((state == LINK_DONE ? chain_top(0, function) : library_function(function)) == NULL)
-        stop_at_missing(function);
+        return do_without_library(frame, function);
+    keep_to_readable_stack(frame);
     return state == LINK_DONE ? ends_enter(frame, function) : library_function(function);
 }
 

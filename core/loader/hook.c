@@ -1,6 +1,7 @@
 /* Redirects calls of arbitrary functions by rebinding their callers. */
 #include "core/loader/hook.h"
 
+#include "core/chain/assemble.h"
 #include "core/chain/link.h"
 #include "core/loader/owner.h"
 #include "core/loader/pin.h"
@@ -76,9 +77,11 @@ void hook_apply(const image_t *image, strata_owner_t owner)
 static bool apply_if_known(const image_t *image, void *context)
 {
     (void)context;
+    link_lock();
     strata_owner_t owner = objects_owner(image);
     if (owner != STRATA_OWNER_UNKNOWN)
         hook_apply(image, owner);
+    link_unlock();
     return true;
 }
 
@@ -109,8 +112,8 @@ static strata_function_t find_original(const char *symbol)
     return (strata_function_t)search.address;
 }
 
-strata_status_t hook_add(const char *symbol, unsigned owners, strata_function_t replacement,
-                         strata_function_t *original)
+static strata_status_t add(const char *symbol, unsigned owners, strata_function_t replacement,
+                           strata_function_t *original)
 {
     size_t size = strlen(symbol) + 1;
     strata_function_t found = find_original(symbol);
@@ -119,11 +122,20 @@ strata_status_t hook_add(const char *symbol, unsigned owners, strata_function_t 
     hook_t *hook = malloc(sizeof(*hook) + size);
     if (hook == NULL)
         return STRATA_ERR_NO_MEMORY;
+    link_lock();
     *hook = (hook_t){latest, owners, replacement, found};
     memcpy(hook->symbol, symbol, size);
     *original = found;
     latest = hook;
+    link_unlock();
     return STRATA_OK;
+}
+
+void hook_add(const char *symbol, unsigned owners, strata_function_t replacement,
+              strata_function_t *original)
+{
+    add(symbol, owners, replacement, original);
+    assemble_hook(symbol, owners, replacement, original);
 }
 
 void hook_apply_all(void)
@@ -134,10 +146,8 @@ void hook_apply_all(void)
 strata_status_t strata_hook(const char *symbol, unsigned owners, strata_function_t replacement,
                             strata_function_t *original)
 {
-    link_lock();
-    strata_status_t status = hook_add(symbol, owners, replacement, original);
+    strata_status_t status = add(symbol, owners, replacement, original);
     if (status == STRATA_OK)
         hook_apply_all();
-    link_unlock();
     return status;
 }

@@ -6,13 +6,13 @@
 
 #include <strata/hook.h>
 
-/* The two halves of strata_hook, so that several hooks take one pass. The caller of any of these
- * holds the link lock. */
-strata_status_t hook_add(const char *symbol, unsigned owners, strata_function_t replacement,
-                         strata_function_t *original);
+/* For the core's own hooks, which must call only `*original`. As strata_hook, but hook_apply_all
+ * completes several in one pass, and they reach further. */
+void hook_add(const char *symbol, unsigned owners, strata_function_t replacement,
+              strata_function_t *original);
 void hook_apply_all(void);
 
-/* Hooks a binary that has just been found. */
+/* Hooks a binary that has just been found. The caller holds the link lock. */
 void hook_apply(const image_t *image, strata_owner_t owner);
 
 #endif

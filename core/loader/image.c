@@ -231,7 +231,7 @@ const ElfW(Sym) * image_definition(const image_t *image, const char *name)
 void *image_address_of(const image_t *image, const char *name)
 {
     const ElfW(Sym) *symbol = image_definition(image, name);
-    if (symbol == NULL || ELF_SYMBOL_TYPE(symbol) == STT_TLS ||
+    if (symbol == NULL || symbol->st_value == 0 || ELF_SYMBOL_TYPE(symbol) == STT_TLS ||
         ELF_SYMBOL_TYPE(symbol) == STT_GNU_IFUNC)
         return NULL;
     return (void *)(image->base + symbol->st_value);

@@ -66,6 +66,25 @@ void rebind_lock(const image_t *image)
     protect(image, PROT_READ);
 }
 
+void rebind_definition(const image_t *image, const ElfW(Sym) * symbol, uintptr_t address)
+{
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    ElfW(Addr) *value = (ElfW(Addr) *)&symbol->st_value;
+    void *page = (void *)((uintptr_t)value & ~(page_size - 1));
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        if (segment->p_type != PT_LOAD || !within(range_of(image, segment), (uintptr_t)value))
+            continue;
+        /* The page may hold code too, which other threads are running. */
+        int access = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                     (segment->p_flags & PF_W ? PROT_WRITE : 0);
+        if (mprotect(page, page_size, access | PROT_WRITE) != 0)
+            return;
+        __atomic_store_n(value, address != 0 ? address - image->base : 0, __ATOMIC_RELEASE);
+        mprotect(page, page_size, access);
+    }
+}
+
 void rebind_slots(const image_t *image, rebind_rule_t rule, void *context)
 {
     range_t relro = relro_range(image);

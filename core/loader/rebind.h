@@ -22,6 +22,9 @@ void rebind_slots(const image_t *image, rebind_rule_t rule, void *context);
 void rebind_visit_variables(const image_t *image, void (*visitor)(uintptr_t *word, void *context),
                             void *context);
 
+/* Changes the address of one of its definitions for all lookups from now on; 0 withdraws it. */
+void rebind_definition(const image_t *image, const ElfW(Sym) * symbol, uintptr_t address);
+
 /* Lifts, or restores, the protection of what is read-only after relocation. */
 bool rebind_unlock(const image_t *image);
 void rebind_lock(const image_t *image);

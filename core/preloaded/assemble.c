@@ -5,6 +5,7 @@
 #include "core/chain/message.h"
 #include "core/loader/owner.h"
 #include "core/loader/pin.h"
+#include "core/loader/rebind.h"
 #include "core/preloaded/copy.h"
 #include "core/preloaded/imports.h"
 #include "core/preloaded/load.h"
@@ -12,6 +13,8 @@
 #include "core/preloaded/prefix.h"
 
 #include <stdlib.h>
+#include <strata/hook.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool find_extension(const image_t *image, void *context)
@@ -80,8 +83,33 @@ void assemble_layers(void)
     image_visit(find_extension, NULL);
 }
 
+/* From now on dlsym and new binaries do not find a function that neither a layer nor the library
+ * has. */
+static void withdraw_missing_functions(void)
+{
+    image_t self;
+    if (!image_of_address(&__ehdr_start, &self))
+        return;
+    for (int function = 0; function < C_FUNCTIONS; function++) {
+        const ElfW(Sym) *symbol = chain_top(0, function) == NULL
+                                      ? image_definition(&self, function_name(function))
+                                      : NULL;
+        if (symbol != NULL)
+            rebind_definition(&self, symbol, 0);
+    }
+}
+
+static void warn_if_overruled(void)
+{
+    config_request_t request = config_request_from_environment("", NULL);
+    if (request.file != NULL || (request.with != NULL && strcmp(request.with, "default") != 0))
+        message_warn("the program has a chain linked into it, and uses no other");
+}
+
 void assemble_code(bool active)
 {
+    if (owner_has_earlier_core())
+        warn_if_overruled();
     /* Tools need the library's symbols, even if the program opened it privately. */
     pin_for_good(library_image(), active);
     for (size_t i = chain.count; i-- > chain.unconfigured;)
@@ -90,11 +118,23 @@ void assemble_code(bool active)
         imports_bind(chain.layers[i], false);
     if (chain.count > 0)
         image_visit(find_extension, NULL);
+    withdraw_missing_functions();
 }
 
 strata_function_t assemble_dlsym(frame_t *frame)
 {
     return imports_dlsym(frame, load_current());
+}
+
+/* The symbol itself is changed, so that the loader binds later binaries to the hook before their
+ * constructors run. */
+void assemble_hook(const char *symbol, unsigned owners, strata_function_t replacement,
+                   strata_function_t *original)
+{
+    image_t definer;
+    if (owners == STRATA_HOOK_EVERYWHERE && image_of_address((const void *)*original, &definer) &&
+        image_address_of(&definer, symbol) == (void *)*original)
+        rebind_definition(&definer, image_definition(&definer, symbol), (uintptr_t)replacement);
 }
 
 void assemble_clean_up(void)

@@ -4,14 +4,21 @@
 
 #include "core/run/snapshot.h"
 
+#include <signal.h>
+
 /* Saves a last snapshot, and has the node's other ranks save theirs: some launchers kill them
  * without warning when this one is gone. */
 void death_record(ending_t ending);
 
 /* A handler of the program's or of a library's is about to see a signal. It may recover, or end the
  * process in another way, and then the signal is recorded as the cause. */
-void death_suspect(int signal, const void *where);
+void death_suspect(int signal, const void *where, bool blocked);
 void death_acquit(void);
+
+/* Acquits a signal whose handler has been left, as the thread's `mask` shows, unless it is
+ * `arriving` again. */
+void death_review(const sigset_t *mask, int arriving);
+
 bool death_is_suspected(void);
 
 #endif

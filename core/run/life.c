@@ -1,7 +1,6 @@
 /* Starts and stops recording as MPI comes and goes. */
 #include "core/run/life.h"
 
-#include "core/chain/link.h"
 #include "core/chain/modules.h"
 #include "core/chain/survey.h"
 #include "core/entry/function.h"
@@ -40,11 +39,9 @@ static void begin_recording(void)
     snapshot_prepare();
     recording = true;
     save();
-    link_lock();
     signals_watch();
     exits_watch();
     hook_apply_all();
-    link_unlock();
     saver_start();
 }
 

@@ -10,17 +10,26 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 enum {
     CONTEXT_DISTANCE = 1 << 14,
-    STACK_SIZE = 1 << 20, /* the program's handlers may run on it too */
+    STANDARD_SIGNALS = 32,
+    LEAST_STACK = 1 << 20,
+    MOST_STACK = 1 << 26,
+    GUARD_SIZE = 1 << 16,
 };
 
-static const int watched[] = {SIGSEGV, SIGBUS,  SIGFPE, SIGILL,  SIGABRT, SIGSYS,
-                              SIGTRAP, SIGTERM, SIGINT, SIGQUIT, SIGHUP,  SIGXCPU};
+#define BIT(number) (1UL << (number))
+#define FAULTS                                                                                     \
+    (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGABRT) | BIT(SIGSYS) |         \
+     BIT(SIGTRAP))
+#define REQUESTS (BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGHUP) | BIT(SIGXCPU))
+/* A handler for one of these is everyday work, so ours stands in only for the default action. */
+#define ROUTINE (BIT(SIGPIPE) | BIT(SIGALRM) | BIT(SIGUSR1) | BIT(SIGUSR2) | BIT(SIGXFSZ))
 
-static struct sigaction wanted[NSIG];
+static struct sigaction wanted[STANDARD_SIGNALS];
 static strata_function_t real_sigaction, real_signal, real_sysv_signal;
 
 /* The delivery that this thread has handed to the program's handler. */
@@ -31,18 +40,27 @@ static STRATA_THREAD_LOCAL struct {
 
 static void on_signal(int number, siginfo_t *info, void *context);
 
+static bool is_among(unsigned long signals, int number)
+{
+    return number > 0 && number < STANDARD_SIGNALS && (signals & BIT(number)) != 0;
+}
+
 static bool is_watched(int number)
 {
-    for (size_t i = 0; i < sizeof(watched) / sizeof(watched[0]); i++)
-        if (watched[i] == number)
-            return true;
-    return false;
+    return is_among(FAULTS | REQUESTS | ROUTINE, number);
+}
+
+static int set_action(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    return ((__typeof__(sigaction) *)real_sigaction)(number, action, previous);
 }
 
 /* An ignored signal stays so in the kernel, which passes that on through exec. */
 static int install(int number)
 {
     struct sigaction action = wanted[number];
+    if (action.sa_handler != SIG_DFL && is_among(ROUTINE, number))
+        return set_action(number, &action, NULL);
     if (action.sa_handler == SIG_DFL) {
         sigfillset(&action.sa_mask);
         action.sa_flags = SA_ONSTACK;
@@ -54,15 +72,11 @@ static int install(int number)
         action.sa_sigaction = on_signal;
         action.sa_flags = (int)((unsigned)action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
     }
-    return sigaction(number, &action, NULL);
+    return set_action(number, &action, NULL);
 }
 
-/* The kernel puts the context on the stack, a little above the handler's frame. Whoever calls us as
- * a plain handler passes none, and then this is whatever a register held. */
 static const void *instruction_of(const ucontext_t *context)
 {
-    if ((uintptr_t)context - (uintptr_t)__builtin_frame_address(0) > CONTEXT_DISTANCE)
-        return NULL;
 #if defined(__x86_64__)
     return (const void *)context->uc_mcontext.gregs[REG_RIP];
 #elif defined(__aarch64__)
@@ -70,6 +84,7 @@ static const void *instruction_of(const ucontext_t *context)
 #elif defined(__powerpc64__)
     return (const void *)context->uc_mcontext.gp_regs[32];
 #else
+    (void)context;
     return NULL;
 #endif
 }
@@ -77,7 +92,7 @@ static const void *instruction_of(const ucontext_t *context)
 static void die(int number, const void *where)
 {
     death_record((ending_t){RECORD_SIGNALLED, number, where, NO_FUNCTION});
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     /* It is delivered as the handler returns, so a core file shows the faulting instruction. */
     raise(number);
 }
@@ -89,7 +104,7 @@ static void hand_over(int number, siginfo_t *info, void *context, const void *wh
         wanted[number].sa_handler = SIG_DFL;
         install(number);
     }
-    death_suspect(number, where);
+    death_suspect(number, where, (action.sa_flags & SA_NODEFER) == 0);
     delivery.context = context;
     delivery.depth = __builtin_frame_address(0);
     action.sa_sigaction(number, info, context);
@@ -105,33 +120,47 @@ static void hand_over(int number, siginfo_t *info, void *context, const void *wh
         death_acquit();
 }
 
+/* Someone has replaced our handler past the hooks, and calls it as the previous one. */
+static bool is_displaced(int number)
+{
+    struct sigaction present;
+    return set_action(number, NULL, &present) == 0 && present.sa_sigaction != on_signal;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int error = errno;
-    /* A library that we have not hooked may have taken this for the previous handler, and call it
-     * from within the delivery that we began. */
-    bool returned = delivery.context == context && __builtin_frame_address(0) < delivery.depth;
-    const void *where = instruction_of(context);
-    if (wanted[number].sa_handler == SIG_DFL || returned)
-        die(number, where);
-    else if (wanted[number].sa_handler != SIG_IGN)
+    const void *where = NULL;
+    /* The kernel puts the context a little above this frame. Whoever calls us as a plain handler
+     * passes none, and then it is whatever a register held. */
+    if ((uintptr_t)context - (uintptr_t)__builtin_frame_address(0) < CONTEXT_DISTANCE) {
+        where = instruction_of(context);
+        death_review(&((const ucontext_t *)context)->uc_sigmask, number);
+    }
+    /* That someone may even be called from within the delivery that we began. */
+    bool circled = delivery.context == context && __builtin_frame_address(0) < delivery.depth;
+    if (wanted[number].sa_handler == SIG_DFL || circled) {
+        /* Had it seen SIG_DFL, it would have called nothing; but a fault would come again. */
+        if (is_among(FAULTS, number) || !(circled || is_displaced(number)))
+            die(number, where);
+    } else if (wanted[number].sa_handler != SIG_IGN) {
         hand_over(number, info, context, where);
+    }
     errno = error;
 }
 
 static int on_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
-    typedef int (*sigaction_t)(int, const struct sigaction *, struct sigaction *);
     struct sigaction present;
-    if (!is_watched(number) || sigaction(number, NULL, &present) != 0)
-        return ((sigaction_t)real_sigaction)(number, action, previous);
+    if (!is_watched(number) || set_action(number, NULL, &present) != 0)
+        return set_action(number, action, previous);
     if (present.sa_sigaction == on_signal)
         present = wanted[number];
 
     int result = 0;
     /* The child of a vfork shares our memory, but not our handlers. */
     if (action != NULL && !journal_is_open()) {
-        result = sigaction(number, action, NULL);
+        result = set_action(number, action, NULL);
     } else if (action != NULL) {
         if (action->sa_sigaction != on_signal)
             wanted[number] = *action;
@@ -171,21 +200,26 @@ static void provide_stack(void)
     stack_t stack;
     if (sigaltstack(NULL, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0)
         return;
-    stack = (stack_t){.ss_size = STACK_SIZE};
-    stack.ss_sp =
-        mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (stack.ss_sp != MAP_FAILED)
-        sigaltstack(&stack, NULL);
+    /* The program's handlers may run on it too, and may need as much as on the thread's own. */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    size_t size = limit.rlim_cur < LEAST_STACK  ? LEAST_STACK
+                  : limit.rlim_cur > MOST_STACK ? MOST_STACK
+                                                : limit.rlim_cur;
+    char *memory = mmap(NULL, GUARD_SIZE + size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (memory != MAP_FAILED && mprotect(memory, GUARD_SIZE, PROT_NONE) == 0)
+        sigaltstack(&(stack_t){.ss_sp = memory + GUARD_SIZE, .ss_size = size}, NULL);
 }
 
 void signals_watch(void)
 {
     const unsigned all = STRATA_HOOK_EVERYWHERE;
     provide_stack();
-    for (size_t i = 0; i < sizeof(watched) / sizeof(watched[0]); i++)
-        if (sigaction(watched[i], NULL, &wanted[watched[i]]) == 0)
-            install(watched[i]);
     hook_add("sigaction", all, (strata_function_t)on_sigaction, &real_sigaction);
     hook_add("signal", all, (strata_function_t)on_bsd_signal, &real_signal);
     hook_add("__sysv_signal", all, (strata_function_t)on_sysv_signal, &real_sysv_signal);
+    for (int number = 1; real_sigaction != NULL && number < STANDARD_SIGNALS; number++)
+        if (is_watched(number) && set_action(number, NULL, &wanted[number]) == 0)
+            install(number);
 }

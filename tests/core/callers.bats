@@ -95,6 +95,14 @@ check_fortran() {
     assert_equal "$(count_of MPI_Initialized) $(count_of MPI_Barrier)" "4 20000"
 }
 
+@test "a constructor may call MPI while another thread does" {
+    stack profile
+    JOB_SECONDS=30 preloaded 1 "$(program tests/core/programs/slow_opener.c -rdynamic)" \
+        "$(library tests/core/programs/slow_opener.c -DEXTENSION)"
+    assert_status 0
+    assert_equal "$(count_of MPI_Comm_rank) $(count_of MPI_Comm_size)" "1 1"
+}
+
 @test "Fortran bindings that are opened after MPI_Init are seen" {
     cc "$ROOT/tests/core/programs/opener.c" -o opener
     stack "$(counter top)"

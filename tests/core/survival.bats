@@ -51,11 +51,13 @@ assert_healthy() {
 }
 
 @test "a process dies of the same signal as without Strata" {
-    for how in segv term abort; do
+    for how in segv term abort alarm; do
         job "$ending" "$how"
         alone=$status
         job env LD_PRELOAD="$LIBSTRATA" STRATA_OUT=run "$ending" "$how"
         assert_status "$alone"
+        assert_equal "$(count_of MPI_Barrier)" 5
+        rm -r run
     done
 }
 
@@ -63,6 +65,14 @@ assert_healthy() {
     preloaded 2 "$ending" recover
     assert_healthy
     assert_contains "$output" "recovered 3 times; handler mine; SIGQUIT unhandled"
+}
+
+@test "a library that is opened after MPI_Init finds no handler and no function of ours" {
+    cc "$ROOT/tests/core/programs/opener.c" -o opener
+    preloaded 1 ./opener "$(library tests/core/programs/late_init.c)" "$(library tests/core/programs/late_guest.c)"
+    assert_status 0
+    assert_equal "$output" "handled 1, found 0, finished 1"
+    assert_equal "$(report run '[.run.outcome, .findings]')" '["finished",[]]'
 }
 
 @test "the death of a forked child is not the rank's" {

@@ -36,7 +36,7 @@ static_flags() {
     counters top bottom
     archive tool tests/core/tools/counter.c -O2
     archive unique tests/core/tools/unique.cpp
-    stack top.a tool tool.so unique unique bottom.o
+    stack top.a tool ./tool unique unique bottom.o
     prelink "$MPICXX" tests/core/programs/bindings.cpp
     job "$MPIRUN" -n 2 ./app
     assert_status 0
@@ -127,6 +127,15 @@ static_flags() {
     assert_lines "$output" "8 8.5 9 9.5" 2
     assert_equal "$(count_of MPI_Barrier) $(report run .run.outcome)" "6 finished"
 
+    configure "module profile"
+    prelink "$MPICC" tests/core/programs/ending.c -D_GNU_SOURCE "${flags[@]}"
+    for how in segv mpi-error; do
+        job "$MPIRUN" -n 2 env STRATA_OUT="$how" ./app "$how"
+        assert_equal "$(report "$how" '[.findings[0].kind, .findings[0].ranks]')" '["crash","1"]'
+    done
+    job "$MPIRUN" -n 1 env STRATA_OUT=recovered ./app recover
+    assert_contains "$output" "handler mine; SIGQUIT unhandled"
+
     mv kept .pnmpi.conf
     prelink "$MPIFC" tests/core/programs/callers.F90 -DF08 -lmpichfort "${flags[@]}"
     job "$MPIRUN" -n 2 env STRATA_OUT=fortran ./app
@@ -142,7 +151,7 @@ static_flags() {
 }
 
 # bats test_tags=once
-@test "a shared object, a file that is no archive and a command that links nothing are refused" {
+@test "a shared object, a file that is no archive, a tool on the command and a command that links nothing are refused" {
     link=("$MPICC" "$ROOT/tests/core/programs/barriers.c" -o app)
     echo text >text.a
     for mistake in "$(counter tool):is a shared object" "text.a:cannot link" "absent.a:absent.a"; do
@@ -153,6 +162,10 @@ static_flags() {
         assert_contains "$stderr" "${mistake#*:}"
         [ ! -e app ]
     done
+    counters own
+    job "$STRATA" prelink --with profile -- "${link[@]}" own.a
+    assert_status 1
+    assert_contains "$stderr" "own.a wraps MPI_Finalize"
     job "$STRATA" prelink --with profile -- "${link[@]}" -c
     assert_status 1
     assert_contains "$stderr" "links no MPI library"

@@ -36,6 +36,27 @@ static const char *installed(const prelink_t *link, const char *name)
     return config_format(link->work->arena, "%s/%s", link->prefix, name);
 }
 
+/* Says what the tool would do under a preload, and cannot here. */
+static void warn_of_losses(const prelink_t *link, const unit_t *unit)
+{
+    const char *loss = NULL;
+    bool wraps = false, forwards = false, fortran = false;
+    for (size_t i = 0; i < unit->symbols.count; i++) {
+        const symbol_t *symbol = &unit->symbols.items[i];
+        bool is_mpi = names_function(link, symbol->name) != NULL;
+        wraps |= is_mpi && symbol->defined;
+        forwards |= is_mpi && !symbol->defined && symbols_define(unit->symbols, symbol->name + 1);
+        fortran |=
+            symbol->defined && symbol->name[0] == 'm' && symbols_define(link->core, symbol->name);
+    }
+    if (wraps && !forwards && symbols_import(unit->symbols, "dlsym"))
+        loss = "seems to find the next function with dlsym, which skips the layers below it";
+    else if (fortran && !wraps)
+        loss = "wraps only Fortran functions, and will not be called";
+    if (loss != NULL)
+        fprintf(stderr, "strata: warning: %s %s\n", unit->plan->path, loss);
+}
+
 void objects_read(prelink_t *link)
 {
     config_arena_t *arena = link->work->arena;
@@ -51,6 +72,7 @@ void objects_read(prelink_t *link)
             pnmpi_use_t use = pnmpi_use_of_symbol(symbol->name, symbol->defined);
             unit->pnmpi = use > unit->pnmpi ? use : unit->pnmpi;
         }
+        warn_of_losses(link, unit);
         link->marking |= symbols_import(unit->symbols, "strata_caller_enable") ||
                          symbols_import(unit->symbols, "PNMPI_Service_GetReturnAddress") ||
                          symbols_import(unit->symbols, "PNMPI_Service_GetFunctionAddress");

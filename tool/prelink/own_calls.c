@@ -12,7 +12,6 @@ typedef struct resolved {
     size_t import;
     size_t detour;
     GElf_Sym wrapper; /* its section is SHN_UNDEF if there is none */
-    size_t sites;
 } resolved_t;
 
 static void resolve_symbol(const char *name, size_t index, GElf_Sym symbol, const own_call_t *call,
@@ -46,22 +45,17 @@ static void resolve(Elf *elf, const own_call_t *calls, resolved_t *resolved, siz
 static bool is_forwarded(const resolved_t *call, size_t section, uint64_t offset)
 {
     const GElf_Sym *wrapper = &call->wrapper;
-    return wrapper->st_shndx != SHN_UNDEF &&
-           (call->sites == 1 ||
-            (wrapper->st_shndx == section && offset - wrapper->st_value < wrapper->st_size));
+    return wrapper->st_shndx == section && offset - wrapper->st_value < wrapper->st_size;
 }
 
-static void visit_table(Elf_Data *data, size_t section, resolved_t *calls, size_t count,
-                        bool change)
+static void visit_table(Elf_Data *data, size_t section, resolved_t *calls, size_t count)
 {
     GElf_Rela relocation;
     for (int index = 0; gelf_getrela(data, index, &relocation) != NULL; index++) {
         for (size_t i = 0; i < count; i++) {
             if (calls[i].import == 0 || calls[i].import != GELF_R_SYM(relocation.r_info))
                 continue;
-            calls[i].sites += !change;
-            if (change && calls[i].detour != 0 &&
-                !is_forwarded(&calls[i], section, relocation.r_offset)) {
+            if (calls[i].detour != 0 && !is_forwarded(&calls[i], section, relocation.r_offset)) {
                 relocation.r_info = GELF_R_INFO(calls[i].detour, GELF_R_TYPE(relocation.r_info));
                 gelf_update_rela(data, index, &relocation);
             }
@@ -69,15 +63,15 @@ static void visit_table(Elf_Data *data, size_t section, resolved_t *calls, size_
     }
 }
 
-/* Counts the references, or changes them. Those of debugging information are neither. */
-static void visit_references(Elf *elf, resolved_t *calls, size_t count, bool change)
+/* References in debugging information stay as they are. */
+static void visit_references(Elf *elf, resolved_t *calls, size_t count)
 {
     GElf_Shdr header, target;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;)
         if (gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_RELA &&
             gelf_getshdr(elf_getscn(elf, header.sh_info), &target) != NULL &&
             (target.sh_flags & SHF_ALLOC) != 0)
-            visit_table(elf_getdata(section, NULL), header.sh_info, calls, count, change);
+            visit_table(elf_getdata(section, NULL), header.sh_info, calls, count);
 }
 
 bool own_calls_redirect(const char *object, const own_call_t *calls, size_t count)
@@ -91,8 +85,7 @@ bool own_calls_redirect(const char *object, const own_call_t *calls, size_t coun
     bool done = elf != NULL && resolved != NULL;
     if (done) {
         resolve(elf, calls, resolved, count);
-        visit_references(elf, resolved, count, false);
-        visit_references(elf, resolved, count, true);
+        visit_references(elf, resolved, count);
         elf_flagelf(elf, ELF_C_SET, ELF_F_LAYOUT);
         done = elf_update(elf, ELF_C_WRITE) >= 0;
     }

@@ -12,7 +12,7 @@ typedef struct own_call {
 } own_call_t;
 
 /* Turns the object file's own calls of each import into calls of its detour. A call is forwarded,
- * and stays, if the object wraps the function and the call lies in that wrapper or is the only one.
+ * and stays, if it lies in the wrapper of that function.
  */
 bool own_calls_redirect(const char *object, const own_call_t *calls, size_t count);
 

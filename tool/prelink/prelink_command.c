@@ -2,6 +2,7 @@
 #include "config/locate.h"
 #include "config/names.h"
 #include "patcher/elf_file.h"
+#include "patcher/prelink_table.h"
 #include "tool/choice.h"
 #include "tool/prelink/objects.h"
 #include "tool/prelink/table.h"
@@ -25,6 +26,8 @@ const char prelink_help[] =
     "  strata prelink --config tools.conf -- mpif90 -static app.o -o app -lbfd -lm\n"
     "\n"
     "Exit status: that of the link command; 1 for a mistake in the chain, 2 in the command line.\n";
+
+#define WRAP_FLAG(name) ",--wrap=" #name
 
 static work_t work;
 
@@ -63,6 +66,7 @@ static void add_libraries(const prelink_t *link, config_names_t *command)
     }
     if (table_needs_zlib(link))
         config_names_add(work.arena, command, "-lz");
+    config_names_add(work.arena, command, "-Wl" PRELINK_WRAPPED(WRAP_FLAG));
     config_names_add(work.arena, command, "-pthread");
     config_names_add(work.arena, command, "-ldl");
 }

@@ -8,6 +8,8 @@
 static const char *const landmarks[1 + TRIAL_BINDINGS] = {"PMPI_Init", "pmpi_init_",
                                                           "pmpi_init_f08_", "pmpir_init_f08_"};
 
+static const char *const tool_signs[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"};
+
 /* Linkers write "[ld: ]FILE[(MEMBER)]: [shared |lazy ]definition of NAME". */
 static const char *file_in_line(config_arena_t *arena, const char *line, const char *name)
 {
@@ -45,9 +47,24 @@ static void show_without_traces(config_arena_t *arena, const char *output)
 {
     config_names_t lines = config_split(arena, output, "\n");
     for (size_t i = 0; i < lines.count; i++)
-        if (strcasestr(lines.items[i], "definition of pmpi") == NULL &&
-            strcasestr(lines.items[i], ": reference to pmpi") == NULL)
+        if (strstr(lines.items[i], ": definition of ") == NULL &&
+            strstr(lines.items[i], ": reference to ") == NULL)
             fprintf(stderr, "%s\n", lines.items[i]);
+}
+
+/* Its wrappers would clash with the chain's, or be hidden by them. */
+static void refuse_other_tools(config_arena_t *arena, const char *output, const char *library)
+{
+    config_names_t lines = config_split(arena, output, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        for (size_t k = 0; k < sizeof(tool_signs) / sizeof(tool_signs[0]); k++) {
+            const char *path = file_in_line(arena, lines.items[i], tool_signs[k]);
+            if (path != NULL && strcmp(path, library) != 0)
+                work_fail("take it off the link command, and name its archive or object file in "
+                          "the configuration",
+                          "%s wraps %s, so it is a tool", path, tool_signs[k]);
+        }
+    }
 }
 
 static bool strips(const char *word)
@@ -73,6 +90,9 @@ trial_t trial_link(work_t *work, config_names_t command)
     for (size_t i = 0; i <= TRIAL_BINDINGS; i++)
         config_names_add(work->arena, &words,
                          config_format(work->arena, "-Wl,-u,%s,-y,%s", landmarks[i], landmarks[i]));
+    for (size_t i = 0; i < sizeof(tool_signs) / sizeof(tool_signs[0]); i++)
+        config_names_add(work->arena, &words,
+                         config_format(work->arena, "-Wl,-y,%s", tool_signs[i]));
     config_names_add(work->arena, &words, "-o");
     config_names_add(work->arena, &words, program);
     if (work_try(work, words, &output) != 0) {
@@ -84,6 +104,7 @@ trial_t trial_link(work_t *work, config_names_t command)
     if (library == NULL)
         work_fail("give the command that links the program, such as `mpicc app.o -o app`",
                   "the command links no MPI library");
+    refuse_other_tools(work->arena, output, library);
     trial_t trial = {.library = symbols_read(work->arena, library),
                      .program = symbols_read(work->arena, program)};
     trial.family = symbols_define(trial.library, "ompi_mpi_comm_world") ? "openmpi" : "mpich";

@@ -49,6 +49,14 @@ static void fault_and_recover(void)
            quit.sa_handler == SIG_DFL || quit.sa_handler == SIG_IGN ? "unhandled" : "handled");
 }
 
+/* Survives a fault, as a probe for an instruction does. */
+static void probe(void)
+{
+    sigaction(SIGILL, &(struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO}, NULL);
+    if (sigsetjmp(recovery, 1) == 0)
+        raise(SIGILL);
+}
+
 static void crash_in_child(void)
 {
     if (fork() == 0) {
@@ -76,6 +84,8 @@ static void steal_descriptors(void)
 static void end(const char *how)
 {
     int depth = 0;
+    if (strcmp(how, "mpi-abort") == 0)
+        probe();
     if (strcmp(how, "handled") == 0)
         signal(SIGSEGV, say_and_leave);
     if (strcmp(how, "segv") == 0 || strcmp(how, "handled") == 0)
@@ -92,6 +102,8 @@ static void end(const char *how)
         exit(3);
     else if (strcmp(how, "term") == 0)
         raise(SIGTERM);
+    else if (strcmp(how, "alarm") == 0)
+        raise(SIGALRM);
     else if (strcmp(how, "kill") == 0 && sleep(2) == 0)
         raise(SIGKILL);
     else if (strcmp(how, "recover") == 0)
