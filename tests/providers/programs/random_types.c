@@ -48,7 +48,13 @@ static MPI_Datatype basic_type(void)
         MPI_LONG_DOUBLE, MPI_2INT,     MPI_DOUBLE_INT, MPI_LONG_DOUBLE_INT,  MPI_SHORT_INT,
         MPI_COMPLEX,     MPI_INTEGER2, MPI_2REAL,      MPI_C_DOUBLE_COMPLEX, WIDEST_REAL,
         f90_types[0],    f90_types[1], f90_types[2]};
-    return basics[PICK(0, (int)(sizeof(basics) / sizeof(MPI_Datatype)) - 1)];
+    MPI_Datatype type = basics[PICK(0, (int)(sizeof(basics) / sizeof(MPI_Datatype)) - 1)];
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5
+    /* Open MPI 5.0 packs strided complex numbers wrongly. */
+    if (type == MPI_COMPLEX || type == MPI_C_DOUBLE_COMPLEX || type == f90_types[2])
+        return MPI_FLOAT;
+#endif
+    return type;
 }
 
 static MPI_Datatype subarray_of(MPI_Datatype old)

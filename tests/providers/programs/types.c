@@ -6,6 +6,16 @@
 #include <string.h>
 
 static const strata_datatypes_t *types;
+static _Thread_local size_t allocations;
+
+void *
+__libc_malloc(size_t size); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+void *malloc(size_t size)
+{
+    allocations++;
+    return __libc_malloc(size);
+}
 
 /* Commits and frees the type. Runs are "BLOCKS*BYTES@ADDRESS/STRIDE NAME", from MPI_BOTTOM. */
 static void expect_runs(MPI_Datatype type, MPI_Count count, bool typed, const char *expected)
@@ -14,8 +24,9 @@ static void expect_runs(MPI_Datatype type, MPI_Count count, bool typed, const ch
     strata_run_t runs[8];
     MPI_Type_commit(&type);
     strata_walk_t walk = strata_walk(types->find(type), MPI_BOTTOM, count, typed);
-    size_t allocated = mallinfo2().uordblks, found = types->next(&walk, runs, 8);
-    CHECK(mallinfo2().uordblks == allocated && walk.offset == walk.end && !walk.type->disputed);
+    size_t allocated = allocations, found = types->next(&walk, runs, 8);
+    CHECK(allocated > 0 && allocations == allocated && walk.offset == walk.end &&
+          !walk.type->disputed);
     for (const strata_run_t *run = runs; run < runs + found; run++)
         end +=
             sprintf(end, "%s%lld*%lld@%ld/%ld%s%s", run > runs ? ", " : "", (long long)run->blocks,
@@ -171,7 +182,8 @@ static void memory_stays_flat(void)
         MPI_Type_commit(&type);
         MPI_Type_free(&type);
     }
-    CHECK(mallinfo2().uordblks < before + 65536);
+    /* The layouts take 2.5 MB in all. Strata's saving thread may take a part of that meanwhile. */
+    CHECK(mallinfo2().uordblks < before + 1000000);
 }
 
 int main(void)
