@@ -20,7 +20,9 @@ static STRATA_COLD uint32_t announce(uint32_t object)
 {
     if (journal_open())
         journal_write(RECORD_EVENT, write_key, &object);
-    return keys[object] = objects_key(object);
+    uint32_t key = objects_key(object);
+    keys[object] = key;
+    return key;
 }
 
 strata_shared_location_t strata_location_share(strata_location_t location)

@@ -22,7 +22,7 @@ uint64_t hash_walk(strata_walk_t walk);
 /* hash_walk of a buffer's first `bytes`. `type` may be NULL if that is 0. */
 static inline uint64_t hash_data(const strata_type_t *type, const void *buffer, MPI_Count bytes)
 {
-    if (bytes == 0)
+    if (type == NULL || bytes == 0)
         return hash_bytes("", 0);
     if (type->contiguous && !type->padded)
         return hash_bytes((const void *)((uintptr_t)buffer + (uintptr_t)type->true_lb),

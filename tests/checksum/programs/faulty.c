@@ -14,7 +14,8 @@ static struct {
 
 static int is_fault(const char *name)
 {
-    return getenv("FAULT") != NULL && strcmp(getenv("FAULT"), name) == 0;
+    const char *fault = getenv("FAULT");
+    return fault != NULL && strcmp(fault, name) == 0;
 }
 
 static void flip(int bytes)
