@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -196,9 +197,10 @@ launch_t launch_identify(void)
             launch.job = hash_text(launch.job, getenv(kind->job[i]));
         launch.launcher_pid = find_launcher(kind, &launch.job);
     }
-    const uint64_t traits[] = {launch_node(), (uint64_t)launch.launcher_pid,
-                               launch_start_ticks(launch.launcher_pid)};
-    launch.launcher = launch_hash(launch.job, traits, sizeof(traits));
+    char traits[64];
+    snprintf(traits, sizeof(traits), "%" PRIx64 " %ld %" PRIx64, launch_node(),
+             (long)launch.launcher_pid, launch_start_ticks(launch.launcher_pid));
+    launch.launcher = hash_text(launch.job, traits);
     if (kind == NULL)
         launch.job = launch.launcher;
     return launch;

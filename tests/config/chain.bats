@@ -51,8 +51,8 @@ stack row
     tool one/x.so && tool two/x.so && tool two/sub/y.so && tool two/profile.so
     configure 'module x' 'module sub/y' 'module profile'
     PNMPI_LIB_PATH=missing::one:$PWD/two run "$STRATA" config
-    assert_equal "$(grep -o '/work/[a-z/]*\.so$' <<<"${output//$PWD//work}" | xargs)" \
-        "/work/one/x.so /work/two/sub/y.so /work/two/profile.so"
+    assert_equal "$(grep -o '/here/[a-z/]*\.so$' <<<"${output//$PWD//here}" | xargs)" \
+        "/here/one/x.so /here/two/sub/y.so /here/two/profile.so"
 }
 
 @test "a path is relative to the file's folder, then to the working directory" {

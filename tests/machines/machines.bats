@@ -42,7 +42,7 @@ assert_chain_works() {
 # Usage: check_machine TRIPLET QEMU
 check_machine() {
     CC=$1-gcc
-    command -v "$CC" && command -v "$2" || skip "$CC or $2 is not installed"
+    type "$CC" "$2" || skip "$CC or $2 is not installed"
     build_library
     build_core
     build top "$TOOLS/counter.c" -fno-plt

@@ -1,8 +1,10 @@
 /* Debian ships hwloc as an archive, but not the libudev that it calls. With these it finds none. */
 #include <stddef.h>
 
+typedef void *handle_t;
+
 #define ABSENT(name)                                                                               \
-    void *name(void)                                                                               \
+    handle_t name(void)                                                                            \
     {                                                                                              \
         return NULL;                                                                               \
     }
