@@ -115,6 +115,8 @@ COMPLETING(Testany, (int n, MPI_Request all[], int *at, int *flag, MPI_Status *s
            n, all, at, flag)
 COMPLETING(Waitsome, (int n, MPI_Request all[], int *found, int at[], MPI_Status status[]), *all,
            *found > 0, n, all, found, at)
+COMPLETING(Testsome, (int n, MPI_Request all[], int *found, int at[], MPI_Status status[]), *all,
+           *found > 0, n, all, found, at)
 
 int MPI_Startall(int n, MPI_Request all[])
 {

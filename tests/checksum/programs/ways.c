@@ -106,6 +106,11 @@ WAY(persistent_buffered, (MPI_Bsend_init(TO, &request), run_persistent()),
     (MPI_Recv_init(FROM, &request), run_persistent()))
 WAY(persistent_synchronous, (MPI_Ssend_init(TO, &request), run_persistent()),
     (MPI_Recv_init(FROM, &request), run_persistent()))
+WAY(persistent_ready,
+    (MPI_Rsend_init(TO, &request), MPI_Barrier(WORLD), MPI_Start(&request), complete(),
+     MPI_Request_free(&request)),
+    POSTED;
+    while (!done) MPI_Testsome(1, &request, &done, &index, &status))
 WAY(matched, MPI_Send(TO),
     (MPI_Mprobe(0, TAG, WORLD, &message, &status), MPI_Mrecv(data, count, type, &message, &status)))
 WAY(matched_immediate, MPI_Send(TO),
@@ -168,6 +173,7 @@ static void (*const ways[])(void) = {
     persistent,
     persistent_buffered,
     persistent_synchronous,
+    persistent_ready,
     matched,
     matched_immediate,
     exchanged,
