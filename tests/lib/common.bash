@@ -37,6 +37,8 @@ program() {
     *) compiler=$MPICC ;;
     esac
     shift
+    # MPICH leaves stdout unbuffered, where puts writes twice, and two ranks' lines would mix.
+    [ "$compiler" = "$MPIFC" ] || set -- -fno-builtin-printf "$@"
     [[ " $* " != *" -shared "* ]] || name=$name.so
     folder=$BATS_RUN_TMPDIR/built/$(echo "$MPI $source $*" | cksum | cut -d ' ' -f 1)
     if [ ! -e "$folder/$name" ]; then

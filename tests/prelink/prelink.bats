@@ -8,7 +8,7 @@ load ../core/core
 archive() {
     local compiler=$MPICC
     [[ $2 != *.cpp ]] || compiler=$MPICXX
-    "$compiler" -g -w -D_GNU_SOURCE -I"$BUILD/include" "-DNAME=\"$1\"" "${@:3}" -c "$ROOT/$2" -o "$1.o"
+    "$compiler" -g -w -fno-builtin-printf -D_GNU_SOURCE -I"$BUILD/include" "-DNAME=\"$1\"" "${@:3}" -c "$ROOT/$2" -o "$1.o"
     ar rcs "$1.a" "$1.o"
 }
 

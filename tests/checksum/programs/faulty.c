@@ -137,6 +137,14 @@ int MPI_Isendrecv(SEND_SIDE, BUFFER(int), ENVELOPE, MPI_Request *request)
         request);
 }
 
+int MPI_Isendrecv_replace(BUFFER(int), int to, int label, ENVELOPE, MPI_Request *request)
+{
+    await(buffer, count, type);
+    awaited.full = 1;
+    return note(PMPI_Isendrecv_replace(buffer, count, type, to, label, peer, tag, comm, request),
+                request);
+}
+
 int MPI_Precv_init(void *buffer, int parts, MPI_Count count, MPI_Datatype type, ENVELOPE,
                    MPI_Info info, MPI_Request *request)
 {

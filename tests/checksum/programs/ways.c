@@ -126,12 +126,14 @@ WAY(replaced, MPI_Sendrecv_replace(data, count, type, 1, TAG, MPI_PROC_NULL, 0, 
 WAY(large_count, MPI_Send_c(TO), MPI_Recv_c(FROM, &status))
 
 /* MPICH 4.0 cannot do this with MPI_PROC_NULL or a derived type, and returns no status. */
-static void exchanged_immediate(void)
+static void exchange_immediately(int replacing)
 {
     int nothing = 0, items = type == MPI_INT ? count : ROOM;
     MPI_Datatype usual = type;
     type = MPI_INT;
-    if (rank == 0)
+    if (replacing)
+        MPI_Isendrecv_replace(data, items, type, 1 - rank, TAG, 1 - rank, TAG, WORLD, &request);
+    else if (rank == 0)
         MPI_Isendrecv(data, items, type, 1, TAG, &nothing, 0, type, 1, TAG, WORLD, &request);
     else
         MPI_Isendrecv(&nothing, 0, type, 0, TAG, data, items, type, 0, TAG, WORLD, &request);
@@ -139,6 +141,16 @@ static void exchanged_immediate(void)
     type = usual;
     if (rank == 1 && type != MPI_INT && data[ROOM - 1] != (ROOM - 1) * 7 + messages)
         data[0] = -1;
+}
+
+static void exchanged_immediate(void)
+{
+    exchange_immediately(0);
+}
+
+static void replaced_immediate(void)
+{
+    exchange_immediately(1);
 }
 
 static void partitioned(void)
@@ -181,6 +193,7 @@ static void (*const ways[])(void) = {
 #if MPI_VERSION >= 4
     large_count,
     exchanged_immediate,
+    replaced_immediate,
     partitioned,
 #endif
 };

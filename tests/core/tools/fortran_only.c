@@ -6,7 +6,7 @@ void pmpi_barrier_(MPI_Fint *comm, MPI_Fint *error);
 
 void mpi_barrier_(MPI_Fint *comm, MPI_Fint *error)
 {
-    printf("a Fortran barrier\n");
+    fputs("a Fortran barrier\n", stdout);
     fflush(stdout);
     pmpi_barrier_(comm, error);
 }

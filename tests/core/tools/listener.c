@@ -30,22 +30,26 @@ int MPI_Finalize(void)
 
 int MPI_Pcontrol(const int level, ...)
 {
+    /* MPICH leaves stdout unbuffered, and pieces of two ranks' lines would mix. */
+    char text[256] = "";
+    FILE *line = fmemopen(text, sizeof(text), "w");
     va_list arguments;
     va_start(arguments, level);
-    printf("%s: level %d", NAME, level);
+    fprintf(line, "level %d", level);
     if (level == 7) {
-        printf(" %s", va_arg(arguments, const char *));
+        fprintf(line, " %s", va_arg(arguments, const char *));
         for (int i = 0; i < 10; i++) {
-            printf(" %d", va_arg(arguments, int));
-            printf(" %.1f", va_arg(arguments, double));
+            fprintf(line, " %d", va_arg(arguments, int));
+            fprintf(line, " %.1f", va_arg(arguments, double));
         }
     }
     if (level == 8)
-        printf(" %ld", va_arg(arguments, long));
+        fprintf(line, " %ld", va_arg(arguments, long));
     if (level == 8 || level == 9)
-        printf(" %s", va_arg(arguments, const char *));
+        fprintf(line, " %s", va_arg(arguments, const char *));
     va_end(arguments);
-    printf("\n");
+    fclose(line);
+    printf("%s: %s\n", NAME, text);
 #ifdef ANSWER
     return ANSWER;
 #else

@@ -41,6 +41,6 @@ int main(void)
             ranks[i] = between(&chance, 0, 1 + round % 4);
         expect(size, (size_t)size);
     }
-    puts("all true");
+    printf("all true\n");
     return 0;
 }

@@ -207,7 +207,7 @@ int main(void)
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     CHECK(bridge->comms_alive == alive);
-    puts("all true");
+    printf("all true\n");
     return MPI_Finalize();
 }
 

@@ -197,6 +197,6 @@ int main(void)
     contents_are_references();
     a_held_layout_outlives_its_handle();
     memory_stays_flat();
-    puts("all true");
+    printf("all true\n");
     return MPI_Finalize();
 }
