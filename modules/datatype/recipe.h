@@ -37,7 +37,8 @@ struct recipe {
 static inline MPI_Count recipe_item(const recipe_t *recipe, int field, MPI_Count index)
 {
     strata_integers_t array = recipe->fields[field];
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a length precedes its arrays */
+    if (array.items == NULL)
+        return 0;
     return array.width == sizeof(int) ? ((const int *)array.items)[index]
                                       : ((const MPI_Count *)array.items)[index];
 }
