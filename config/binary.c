@@ -202,10 +202,24 @@ static bool read_tool(const elf_file_t *file, config_origin_t origin, config_bin
     return true;
 }
 
+/* PnMPI's switches declare nothing, so what they call is the only sign. */
+static bool imports_routing(const elf_file_t *file)
+{
+    static const char *const signs[] = {"PNMPI_Service_GetStackByName", "PNMPI_Service_ChangeStack",
+                                        "strata_stack_find", NULL};
+    for (size_t i = 0; i < file->symbol_count; i++) {
+        const char *name = elf_file_name(file, file->symbols[i].st_name);
+        if (file->symbols[i].st_shndx == SHN_UNDEF &&
+            (starts_with_any(name, signs) || strstr(name, "_NewStack") != NULL))
+            return true;
+    }
+    return false;
+}
+
 static bool read_and_close(reader_t *reader, const char *path, config_origin_t origin,
                            config_binary_t *binary, config_error_t *error)
 {
-    *binary = (config_binary_t){.path = path};
+    *binary = (config_binary_t){.path = path, .may_route = imports_routing(&reader->file)};
     const ElfW(Sym) *symbol = elf_file_definition(&reader->file, "strata_module_descriptor");
     bool sound = symbol != NULL ? read_descriptor(reader, symbol->st_value, origin, binary, error)
                                 : read_tool(&reader->file, origin, binary, error);

@@ -10,6 +10,7 @@ typedef struct config_binary {
     const char *mpi; /* the family that it was built for, or NULL if it does not say */
     /* NULL for a tool with no descriptor. `summary`, `needs` and `options` are never NULL. */
     const strata_module_t *module;
+    bool may_route; /* it imports a function that leads into another stack */
 } config_binary_t;
 
 /* `origin` is where the user named the file. */

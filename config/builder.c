@@ -57,6 +57,7 @@ bool config_layer_load(config_builder_t *builder, config_location_t location,
         .entry = -1,
         .bypass = binary.module == NULL || !(binary.module->flags & STRATA_MODULE_ESSENTIAL),
         .module = binary.module,
+        .may_route = binary.may_route,
     };
     return true;
 }

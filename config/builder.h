@@ -58,5 +58,6 @@ bool config_add_providers(config_builder_t *builder);
 bool config_apply_settings(config_builder_t *builder, const char *settings);
 bool config_fill_options(config_builder_t *builder);
 bool config_check_routes(config_builder_t *builder);
+bool config_check_wire(config_builder_t *builder);
 
 #endif

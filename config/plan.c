@@ -76,7 +76,7 @@ static bool build(config_builder_t *builder)
         return false;
     measure_stacks(builder->plan);
     return config_apply_settings(builder, builder->request->set) && config_fill_options(builder) &&
-           config_check_routes(builder);
+           config_check_routes(builder) && config_check_wire(builder);
 }
 
 static bool build_in_arena(const config_request_t *request, config_plan_t *plan,

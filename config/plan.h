@@ -43,6 +43,7 @@ typedef struct config_layer {
     const strata_module_t *module;
     const void *config;    /* the module's structure, filled in from its option table */
     const char *needed_by; /* of an added provider: the module that it was added for */
+    bool may_route;        /* its code can send calls to another stack, declared or not */
 } config_layer_t;
 
 /* The layer's argument with this key, or NULL. */

@@ -42,7 +42,8 @@ enum {
     /* Reports findings, so it needs a run directory even if it has no `save`. */
     STRATA_MODULE_REPORTS = 4,
     /* Changes what messages hold. An upper tool may send one inside MPI_Finalize and receive it
-     * before, so its traffic never skips this module, nor the providers that it needs. */
+     * before, so its traffic never skips this module, nor the providers that it needs. Both ends
+     * of a message must pass it, so it is refused below a switch and in a named stack. */
     STRATA_MODULE_ON_WIRE = 8,
 };
 

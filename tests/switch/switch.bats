@@ -142,3 +142,39 @@ column MPI_Wait 120, default MPI_Allreduce 60, row MPI_Allreduce 60, row MPI_Wai
     assert_failure
     assert_lines "$stderr" ".pnmpi.conf:2: rank-switch: '3-1' is not a set of ranks" 1
 }
+
+@test "a module that changes messages is refused below any switch, and in any named stack" {
+    local rule switch router
+    for rule in rank:ranks phase:phases commname:names commsize:sizes; do
+        switch=("module ${rule%:*}-switch" "argument ${rule#*:} 1" 'argument stacks a')
+        refused ".pnmpi.conf:4: checksum: cannot be below a switch" \
+            "${switch[@]}" 'module checksum' 'stack a' 'module checksum'
+        refused ".pnmpi.conf:5: checksum: cannot be in the stack 'a'" \
+            "${switch[@]}" 'stack a' 'module checksum'
+        assert_contains "$stderr" "put checksum above the switch ${rule%:*}-switch (.pnmpi.conf:1)"
+    done
+    refused ".pnmpi.conf:5: wired: cannot be below a switch" \
+        "module $(library $PROGRAMS/fickle.c)" 'argument stacks a' "$WITNESS" 'module profile' \
+        "module $(library $PROGRAMS/wired.c)" 'stack a'
+    refused ".pnmpi.conf:3: commsub-checksum: cannot be in the stack 'a'" \
+        "$WITNESS" 'stack a' 'module commsub-checksum'
+    for router in -DMOVING -DUNPATCHED; do
+        refused ".pnmpi.conf:2: piggyback: cannot be below a switch" \
+            "module $(library tests/pnmpi/modules/router.c $router)" 'module piggyback' 'stack a'
+    done
+
+    configure "${switch[@]}" 'stack a' 'module checksum'
+    preloaded 2 "$(program examples/ring.c)"
+    assert_failure
+    assert_equal "$output" ''
+    assert_contains "$stderr" ".pnmpi.conf:5: checksum: cannot be in the stack 'a'"
+}
+
+@test "checksum above a switch covers all stacks, and unequal groups get their data intact" {
+    configure 'module checksum' 'module commsize-switch' 'argument sizes 2' \
+        'argument stacks pair' 'stack pair' \
+        "module $(library tests/checksum/programs/collective_flipper.c)"
+    witnessed 3 uneven.c
+    assert_equal "$(report run '[.run.coverage.messages.checked, [.findings[].kind]]')" \
+        '[2,["wrong-result"]]'
+}

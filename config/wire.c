@@ -1,0 +1,73 @@
+/* Checks that no switch can lead one end of a message past a module that changes what it holds. */
+#include "config/builder.h"
+
+static bool is_switch(const config_plan_t *plan, const config_layer_t *layer)
+{
+    if (plan->stack_count == 1)
+        return false;
+    if (layer->may_route)
+        return true;
+    if (layer->module == NULL)
+        return false;
+    for (const strata_option_t *option = layer->module->options; option->name != NULL; option++)
+        if (option->type == STRATA_OPT_STACKS)
+            return true;
+    return false;
+}
+
+/* All calls pass the layers above this one. NULL if the default stack has no switch. */
+static const config_layer_t *first_switch(const config_plan_t *plan)
+{
+    for (size_t i = 0; i < plan->stacks[0].count; i++)
+        if (is_switch(plan, &plan->layers[i]))
+            return &plan->layers[i];
+    return NULL;
+}
+
+static const char *name_of(const config_layer_t *layer)
+{
+    return layer->module != NULL ? layer->module->name : layer->name;
+}
+
+/* The layer that the user can move: an added provider has the line of the one that it came with. */
+static const config_layer_t *written_layer(const config_plan_t *plan, const config_layer_t *layer)
+{
+    for (size_t i = (size_t)(layer - plan->layers) + 1; i-- > 0;) {
+        const config_layer_t *other = &plan->layers[i];
+        if (other->entry >= 0 && other->origin.line == layer->origin.line &&
+            other->origin.file == layer->origin.file)
+            return other;
+    }
+    return layer;
+}
+
+static bool refuse(config_builder_t *builder, const config_layer_t *layer,
+                   const config_layer_t *fork)
+{
+    const char *name = name_of(written_layer(builder->plan, layer));
+    const char *place = layer->stack == 0 ? "below a switch"
+                                          : config_format(builder->arena, "in the stack '%s'",
+                                                          builder->plan->stacks[layer->stack].name);
+    config_fail(builder->error, layer->origin,
+                "%s: cannot be %s: it changes what messages hold, and the two ends of a message "
+                "may take different stacks",
+                name, place);
+    if (fork == NULL)
+        return config_hint(builder->error, "put %s in the default stack, above any switch", name);
+    return config_hint(builder->error,
+                       "put %s above the switch %s (%s:%d), where it sees all calls", name,
+                       name_of(fork), fork->origin.file, fork->origin.line);
+}
+
+bool config_check_wire(config_builder_t *builder)
+{
+    const config_plan_t *plan = builder->plan;
+    const config_layer_t *fork = first_switch(plan);
+    size_t first = fork != NULL ? (size_t)(fork - plan->layers) + 1 : plan->stacks[0].count;
+    for (size_t i = first; i < plan->layer_count; i++) {
+        const config_layer_t *layer = &plan->layers[i];
+        if (layer->module != NULL && (layer->module->flags & STRATA_MODULE_ON_WIRE))
+            return refuse(builder, layer, fork);
+    }
+    return true;
+}
