@@ -15,15 +15,6 @@ static bool is_switch(const config_plan_t *plan, const config_layer_t *layer)
     return false;
 }
 
-/* All calls pass the layers above this one. NULL if the default stack has no switch. */
-static const config_layer_t *first_switch(const config_plan_t *plan)
-{
-    for (size_t i = 0; i < plan->stacks[0].count; i++)
-        if (is_switch(plan, &plan->layers[i]))
-            return &plan->layers[i];
-    return NULL;
-}
-
 static const char *name_of(const config_layer_t *layer)
 {
     return layer->module != NULL ? layer->module->name : layer->name;
@@ -62,12 +53,14 @@ static bool refuse(config_builder_t *builder, const config_layer_t *layer,
 bool config_check_wire(config_builder_t *builder)
 {
     const config_plan_t *plan = builder->plan;
-    const config_layer_t *fork = first_switch(plan);
-    size_t first = fork != NULL ? (size_t)(fork - plan->layers) + 1 : plan->stacks[0].count;
-    for (size_t i = first; i < plan->layer_count; i++) {
+    const config_layer_t *fork = NULL; /* the first switch: all calls pass the layers above it */
+    for (size_t i = 0; i < plan->layer_count; i++) {
         const config_layer_t *layer = &plan->layers[i];
-        if (layer->module != NULL && (layer->module->flags & STRATA_MODULE_ON_WIRE))
+        bool on_wire = layer->module != NULL && (layer->module->flags & STRATA_MODULE_ON_WIRE);
+        if (on_wire && (fork != NULL || layer->stack != 0))
             return refuse(builder, layer, fork);
+        if (fork == NULL && layer->stack == 0 && is_switch(plan, layer))
+            fork = layer;
     }
     return true;
 }
