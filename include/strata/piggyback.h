@@ -26,13 +26,14 @@ typedef struct strata_message {
 
 typedef enum strata_delivery {
     STRATA_DELIVERY_WHOLE = 0,
+    STRATA_DELIVERY_MENDED,  /* one byte of the header was wrong, and has been put right */
     STRATA_DELIVERY_DAMAGED, /* the header is, or the sender bypassed the chain and sent none */
     STRATA_DELIVERY_FAILED,  /* the receive did, as when the message was truncated */
 } strata_delivery_t;
 
 typedef struct strata_arrival {
     strata_delivery_t delivery;
-    const void *field;  /* the sender's; NULL unless the delivery is whole */
+    const void *field;  /* the sender's; NULL unless the delivery is whole or mended */
     MPI_Count bytes;    /* that were sent, by the header if it is whole, else by the status */
     MPI_Status *status; /* as the program will get it; may be NULL */
     bool status_wanted; /* the program did not pass MPI_STATUS_IGNORE */
@@ -58,6 +59,10 @@ typedef struct strata_rider {
     /* Instead of `received`, for a message on a communicator that carries no headers, or one whose
      * request the program has freed. */
     void (*missed)(void);
+
+    /* The field of a message whose receive has failed or was freed, if its header came whole. It
+     * is for `discard`: a lock may be held, and the message has no operation. */
+    void (*dropped)(const strata_message_t *message, const void *field);
 } strata_rider_t;
 
 /* The partition at `index` among those that a form of MPI_Pready names. */
@@ -94,7 +99,8 @@ typedef struct strata_piggyback {
     /* A private duplicate of the communicator, with its topology and MPI_ERRORS_RETURN. Use it with
      * functions from strata_function_quiet, for traffic of any kind and size, and start collective
      * calls in the same order on all members. It is valid for as long as `comm` is held, and no
-     * member finalises it before the library does.
+     * member finalises it before the library does. Leave no message on it: once it is freed, MPICH
+     * would give that to a later communicator of the program's.
      *
      * MPI_COMM_NULL, on all members alike, if there is none: `comm` is NULL or foreign, belongs to
      * a process without MPI_Init, was made unseen, or is past the option `twins`. */
@@ -105,13 +111,17 @@ typedef struct strata_piggyback {
      */
     int32_t (*ticket)(void);
 
-    /* Sends a copy to a peer, and never blocks. False if there is no twin or no memory. */
+    /* Sends a copy to a peer, and never blocks. False if the peer is of another world, or there
+     * is no MPI_Init or no memory. */
     bool (*post)(const strata_comm_t *comm, int peer, int32_t ticket, const void *data,
                  size_t bytes);
 
     /* Takes what that peer posted, which may mean waiting for the peer to call MPI. Fetch each
      * ticket once, and free the result. NULL on failure. */
     void *(*fetch)(const strata_comm_t *comm, int peer, int32_t ticket, size_t *bytes);
+
+    /* Instead of `fetch`, and never blocks. A post that gets neither stays until MPI_Finalize. */
+    void (*discard)(const strata_comm_t *comm, int peer, int32_t ticket);
 } strata_piggyback_t;
 
 #define STRATA_PIGGYBACK_SIGNATURE "strata_piggyback_t 1"

@@ -138,13 +138,25 @@ static STRATA_COLD bool judge_mismatch(const strata_message_t *message,
     return padded && message->partitions == 0 && hash_walk_raw(walk) == label->hash;
 }
 
+/* Returns whether there is a label to go on with. */
+static STRATA_COLD bool judge_header(const strata_message_t *message,
+                                     const strata_arrival_t *arrival)
+{
+    if (arrival->delivery == STRATA_DELIVERY_DAMAGED)
+        report_damage(message, arrival);
+    if (arrival->delivery != STRATA_DELIVERY_MENDED)
+        return false;
+    label_t label;
+    memcpy(&label, arrival->field, sizeof(label));
+    report_mended(message, arrival, &label);
+    return true;
+}
+
 static bool check(const strata_message_t *message, const strata_arrival_t *arrival)
 {
-    if (arrival->delivery != STRATA_DELIVERY_WHOLE) {
-        if (arrival->delivery == STRATA_DELIVERY_DAMAGED)
-            report_damage(message, arrival);
+    if (strata_unlikely(arrival->delivery != STRATA_DELIVERY_WHOLE) &&
+        !judge_header(message, arrival))
         return false;
-    }
     label_t label;
     memcpy(&label, arrival->field, sizeof(label));
     bool can = label.call != 0 && can_hash(message) &&
@@ -170,6 +182,35 @@ static void received(const strata_message_t *message, const strata_arrival_t *ar
 static void missed(void)
 {
     tally_add(&checksum.messages, false);
+}
+
+static void dropped(const strata_message_t *message, const void *field)
+{
+    label_t label;
+    memcpy(&label, field, sizeof(label));
+    if (label.follows)
+        late_discard(message, &label);
+}
+
+static int probe_hook(strata_call_t *call, const strata_link_t *next)
+{
+    int error = strata_call_proceed(call, next);
+    if (error != MPI_SUCCESS || call->status == NULL || call->status_ignored)
+        return error;
+    const uint8_t *places = call->function->places;
+    if (call->function->traits & STRATA_TRAIT_POLLS) {
+        const int *found =
+            STRATA_ARGUMENT_AS(const int *, call->arguments[places[STRATA_ROLE_FLAG] - 1]);
+        if (found == NULL || !*found)
+            return error;
+    }
+    int source = (int)call->arguments[places[STRATA_ROLE_RECEIVE_PEER] - 1];
+    int tag = (int)call->arguments[places[STRATA_ROLE_RECEIVE_TAG] - 1];
+    if (source != MPI_PROC_NULL &&
+        ((source != MPI_ANY_SOURCE && call->status->MPI_SOURCE != source) ||
+         (tag != MPI_ANY_TAG && call->status->MPI_TAG != tag)))
+        report_probe(call, source, tag);
+    return error;
 }
 
 /* What a tool below does to a send buffer during the call is not the program's doing. */
@@ -217,6 +258,8 @@ static void notify(strata_event_t event, strata_operation_t *operation, strata_c
 
 static strata_call_hook_t hook_for(const strata_signature_t *function)
 {
+    if (function->kind == STRATA_KIND_PROBE)
+        return probe_hook;
     return function->kind == STRATA_KIND_PARTITION ? partitions_hook_for(function)
                                                    : overlap_hook_for(function);
 }
@@ -224,7 +267,7 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
 strata_status_t messages_open(strata_instance_t *self)
 {
     static const strata_rider_t rider = {sizeof(rider), "checksum", sizeof(label_t), sending,
-                                         sent,          received,   missed};
+                                         sent,          received,   missed,          dropped};
     static const strata_observer_t observer = {.size = sizeof(observer),
                                                .hook_for = hook_for,
                                                .events_for = events_for,

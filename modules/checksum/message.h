@@ -44,10 +44,14 @@ const char *sender_name(unsigned call);
 /* ---- message_report.c ---- */
 
 void report_damage(const strata_message_t *message, const strata_arrival_t *arrival);
+void report_mended(const strata_message_t *message, const strata_arrival_t *arrival,
+                   const label_t *label);
 void report_corruption(const strata_message_t *message, const strata_arrival_t *arrival,
                        const label_t *label);
 void report_status(const strata_message_t *message, const strata_arrival_t *arrival,
                    const label_t *label);
+
+void report_probe(const strata_call_t *call, int source, int tag);
 
 /* By the sender, for whatever its receivers have found or will find. */
 void report_changed_buffer(const label_t *label);
@@ -60,6 +64,7 @@ void late_send(const strata_message_t *message, uint64_t promise, uint64_t hash)
 
 /* Puts the hash in the label. False if it cannot be had. */
 bool late_receive(const strata_message_t *message, label_t *label);
+void late_discard(const strata_message_t *message, const label_t *label);
 
 /* ---- message_overlap.c ---- */
 

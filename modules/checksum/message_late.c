@@ -1,4 +1,4 @@
-/* The hash of a large blocking send follows it on the twin, so that both ends hash at the same
+/* The hash of a large blocking send follows it as a post, so that both ends hash at the same
  * time. The sender is inside its call until the hash has left, so the receiver never waits for a
  * program.
  */
@@ -39,4 +39,9 @@ bool late_receive(const strata_message_t *message, label_t *label)
         free(pair);
     }
     return true;
+}
+
+void late_discard(const strata_message_t *message, const label_t *label)
+{
+    checksum.piggyback->discard(message->comm, (int)label->rank, (int32_t)label->hash);
 }

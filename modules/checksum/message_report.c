@@ -82,6 +82,17 @@ void report_damage(const strata_message_t *message, const strata_arrival_t *arri
            message, arrival->bytes, envelope);
 }
 
+void report_mended(const strata_message_t *message, const strata_arrival_t *arrival,
+                   const label_t *label)
+{
+    report((strata_finding_t){.kind = "corruption",
+                              .blame = STRATA_BLAME_LIBRARY,
+                              .key = "mended",
+                              .message = "arrived with a damaged byte in the header that Strata "
+                                         "puts before its data"},
+           message, arrival->bytes, envelope_of(message, label));
+}
+
 void report_corruption(const strata_message_t *message, const strata_arrival_t *arrival,
                        const label_t *label)
 {
@@ -120,6 +131,26 @@ void report_status(const strata_message_t *message, const strata_arrival_t *arri
                               .key = matches ? "status" : "match",
                               .message = text},
            message, arrival->bytes, envelope_of(message, label));
+}
+
+void report_probe(const strata_call_t *call, int source, int tag)
+{
+    char text[TEXT];
+    const MPI_Status *status = call->status;
+    snprintf(text, sizeof(text),
+             "a probe's status has source %d and tag %d, where the standard requires source %d and "
+             "tag %d (%s)",
+             status->MPI_SOURCE, status->MPI_TAG,
+             source == MPI_ANY_SOURCE ? status->MPI_SOURCE : source,
+             tag == MPI_ANY_TAG ? status->MPI_TAG : tag, strata_library_name());
+    strata_finding_report(&(strata_finding_t){.size = sizeof(strata_finding_t),
+                                              .kind = "wrong-result",
+                                              .severity = STRATA_ERROR,
+                                              .blame = STRATA_BLAME_LIBRARY,
+                                              .key = "probe",
+                                              .message = text,
+                                              .call = call->function->name,
+                                              .where = checksum.callsites->current()->location});
 }
 
 void report_changed_buffer(const label_t *label)

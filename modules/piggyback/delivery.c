@@ -8,21 +8,44 @@ bool delivery_despite(int error)
     return class == MPI_ERR_TRUNCATE;
 }
 
+static STRATA_COLD bool mend(const parcel_t *parcel, const MPI_Status *status)
+{
+    bool counted = status != NULL && !mangles_types(parcel->message.function);
+    return header_mend(parcel->header, counted ? strata_status_bytes(status) : -1);
+}
+
+static STRATA_COLD void drop(const parcel_t *parcel)
+{
+    /* With one buffer for both sides, the header may still be the one that was sent. */
+    const strata_signature_t *function = parcel->message.function;
+    if (function->places[STRATA_ROLE_SEND_BUFFER] != function->places[STRATA_ROLE_RECEIVE_BUFFER])
+        header_tell_dropped(parcel->header, &parcel->message);
+    else
+        posts_note_loss();
+}
+
 static inline strata_arrival_t unload(const parcel_t *parcel, bool failed, MPI_Status *status)
 {
     const strata_message_t *message = &parcel->message;
     strata_arrival_t arrival = {.bytes = status != NULL ? strata_status_bytes(status) : 0,
                                 .status = status};
     bool whole = header_is_whole(parcel->header);
+    if (strata_unlikely(!whole) && !failed) {
+        whole = mend(parcel, status);
+        arrival.delivery = whole ? STRATA_DELIVERY_MENDED : STRATA_DELIVERY_DAMAGED;
+    }
+    if (strata_unlikely(!whole))
+        posts_note_loss();
     /* The status has the upper bits, unless it is wrong, as that of MPICH 4.0's MPI_Isendrecv. */
     if (whole && (uint32_t)arrival.bytes != parcel->header->length)
         arrival.bytes = parcel->header->length;
 
     /* Open MPI's MPI_Waitall keeps quiet about a persistent receive that was truncated. */
-    if (failed || (whole && arrival.bytes > message->bytes))
+    if (failed || (whole && arrival.bytes > message->bytes)) {
         arrival.delivery = STRATA_DELIVERY_FAILED;
-    else if (!whole)
-        arrival.delivery = STRATA_DELIVERY_DAMAGED;
+        if (whole)
+            drop(parcel);
+    }
 
     /* Of a truncated message, a library delivers what fits, the header with it, or else nothing. */
     MPI_Count bytes = arrival.bytes < message->bytes ? arrival.bytes : message->bytes;

@@ -1,11 +1,14 @@
-/* Gives each rider its place in the header. */
+/* Gives each rider its place in the header, and mends a header that was hit. */
 #include "header.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    HEADER_LIMIT = 1 << 24
+    HEADER_LIMIT = 1 << 24,
+    /* The guard has 31 bits, so with 2^15 trials one wreck in 2^16 would pass by it alone. */
+    MEND_BYTES_LIMIT = 128,
+    MEND_BITS_LIMIT = 1024,
 };
 
 layout_t layout;
@@ -47,4 +50,38 @@ void header_tell_missed(void)
     for (const seat_t *seat = layout.seats; seat != layout.end; seat++)
         if (seat->rider.missed != NULL)
             seat->rider.missed();
+}
+
+void header_tell_dropped(const header_t *header, const strata_message_t *message)
+{
+    strata_message_t ended = *message;
+    ended.operation = NULL;
+    for (const seat_t *seat = layout.seats; seat != layout.end; seat++)
+        if (seat->rider.dropped != NULL)
+            seat->rider.dropped(&ended, header->fields + seat->offset);
+}
+
+bool header_mend(header_t *header, MPI_Count length)
+{
+    /* With no guard at all, these are the remains of an earlier message. */
+    if (header->guard == 0 || layout.size > MEND_BITS_LIMIT)
+        return false;
+    unsigned char *bytes = (unsigned char *)header;
+    size_t repairs = 0, place = 0;
+    unsigned char right = 0;
+    for (size_t at = 0; at < layout.size; at++) {
+        unsigned char came = bytes[at];
+        for (unsigned flip = 1; flip < 256; flip += layout.size <= MEND_BYTES_LIMIT ? 1 : flip) {
+            bytes[at] = (unsigned char)(came ^ flip);
+            if ((length < 0 || header->length == (uint32_t)length) && header_is_whole(header)) {
+                repairs++;
+                place = at;
+                right = bytes[at];
+            }
+        }
+        bytes[at] = came;
+    }
+    if (repairs == 1)
+        bytes[place] = right;
+    return repairs == 1;
 }

@@ -36,6 +36,11 @@ strata_status_t header_add_rider(const strata_rider_t *rider);
 void header_describe(char *text, size_t capacity);
 
 void header_tell_missed(void);
+void header_tell_dropped(const header_t *header, const strata_message_t *message);
+
+/* Repairs a header that is not whole, if exactly one change of one byte makes it so and gives it
+ * this length. A negative length stands for any. */
+bool header_mend(header_t *header, MPI_Count length);
 
 #pragma GCC visibility pop
 
@@ -48,7 +53,9 @@ static inline uint32_t header_guard(const header_t *header)
     for (const char *at = header->fields; at != end; at += sizeof(mixed)) {
         uint64_t word;
         memcpy(&word, at, sizeof(word));
-        mixed = ((mixed << 32 | mixed >> 32) ^ word) * odd;
+        /* With the lower half alone, a change of one byte could pass for a change of another. */
+        __uint128_t product = (__uint128_t)(mixed ^ word) * odd;
+        mixed = (uint64_t)product ^ (uint64_t)(product >> 64);
     }
     return (uint32_t)(mixed >> 32) | 1;
 }
@@ -83,7 +90,7 @@ static inline void header_tell_received(const header_t *header, const strata_mes
 {
     for (const seat_t *seat = layout.seats; seat != layout.end; seat++) {
         arrival->field =
-            arrival->delivery == STRATA_DELIVERY_WHOLE ? header->fields + seat->offset : NULL;
+            arrival->delivery <= STRATA_DELIVERY_MENDED ? header->fields + seat->offset : NULL;
         if (seat->rider.received != NULL)
             seat->rider.received(message, arrival);
     }

@@ -36,8 +36,10 @@ static int finalize_hook(strata_call_t *call, const strata_link_t *next)
 {
     channels_finalize();
     orphans_finalize();
+    posts_finalize();
     parcels_finalize();
     int error = strata_call_proceed(call, next);
+    orphans_deliver_last();
     provider.trial = MPI_COMM_NULL;
     return error;
 }
@@ -83,7 +85,7 @@ static strata_status_t join_providers(strata_instance_t *self)
 static strata_status_t piggyback_open(strata_instance_t *self, const void *config)
 {
     static const strata_piggyback_t service = {header_add_rider, channel_twin, post_ticket,
-                                               post_send, post_fetch};
+                                               post_send,        post_fetch,   post_discard};
     provider.self = self;
     provider.config = *(const piggyback_config_t *)config;
     if (provider.config.copy > COPY_LIMIT)

@@ -24,6 +24,7 @@ _Atomic size_t orphans_awaited;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static orphan_t *orphans;
 static size_t count, capacity;
+static parcel_t **last_copies; /* receives still pending at MPI_Finalize, and then NULL */
 static const strata_signature_t *request_free, *get_status;
 static bool nested; /* another instance below must learn of completions, to unload its own copy */
 
@@ -50,7 +51,7 @@ static bool finish(const orphan_t *orphan)
                     : library.Request_get_status(orphan->request, &done, &status);
     if (!done && error == MPI_SUCCESS)
         return false;
-    if (has_copy(orphan)) {
+    if (orphan->cargo.in != NULL) {
         status_remove_header(&status);
         /* It may have been cancelled, so only a whole header shows that data has come. */
         delivery_unload(orphan->cargo.in, true, &status);
@@ -174,7 +175,34 @@ void orphans_finalize(void)
 {
     pthread_mutex_lock(&lock);
     sweep(true);
-    while (count > 0)
-        abandon(&orphans[--count]);
+    last_copies = calloc(count + 1, sizeof(parcel_t *));
+    for (size_t copies = 0; count > 0;) {
+        orphan_t *orphan = &orphans[--count];
+        if (has_copy(orphan) && last_copies != NULL)
+            last_copies[copies++] = orphan->cargo.in;
+        if (orphan->cargo.in != NULL)
+            posts_note_loss();
+        abandon(orphan);
+    }
     pthread_mutex_unlock(&lock);
+}
+
+/* No status can be had any more, so the header must tell whether data has come, and how much. */
+static void unload_last(const parcel_t *parcel)
+{
+    MPI_Count sent = parcel->header->length, room = parcel->message.bytes;
+    if (header_is_whole(parcel->header) && room > 0)
+        memcpy(parcel->message.address, parcel_copy(parcel), (size_t)(sent < room ? sent : room));
+}
+
+void orphans_deliver_last(void)
+{
+    for (size_t i = 0; last_copies != NULL && last_copies[i] != NULL; i++)
+        unload_last(last_copies[i]);
+    free(last_copies);
+    last_copies = NULL;
+    /* These were freed by callbacks inside MPI_Finalize. */
+    for (size_t i = 0; i < count; i++)
+        if (has_copy(&orphans[i]))
+            unload_last(orphans[i].cargo.in);
 }

@@ -23,6 +23,9 @@ void orphans_adopt_post(MPI_Request request, void *memory);
 void orphans_sweep(void);
 void orphans_finalize(void);
 
+/* After the library's MPI_Finalize, inside which a freed receive may have got its data. */
+void orphans_deliver_last(void);
+
 #pragma GCC visibility pop
 
 /* After any call from which the program may conclude that a freed receive has its data. */

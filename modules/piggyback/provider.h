@@ -21,6 +21,7 @@
     X(Errhandler_free)                                                                             \
     X(Error_class)                                                                                 \
     X(Improbe)                                                                                     \
+    X(Iprobe)                                                                                      \
     X(Isend)                                                                                       \
     X(Lookup_name)                                                                                 \
     X(Mprobe)                                                                                      \
@@ -98,6 +99,13 @@ bool buffered_cannot_fit(MPI_Count bytes);
 int32_t post_ticket(void);
 bool post_send(const strata_comm_t *comm, int peer, int32_t ticket, const void *data, size_t bytes);
 void *post_fetch(const strata_comm_t *comm, int peer, int32_t ticket, size_t *bytes);
+void post_discard(const strata_comm_t *comm, int peer, int32_t ticket);
+
+/* A header was lost, so there may be posts whose tickets nobody knows. */
+void posts_note_loss(void);
+
+/* Takes the posts that nobody will fetch: MPICH's UCX device warns of each that is left. */
+void posts_finalize(void);
 
 #pragma GCC visibility pop
 

@@ -44,8 +44,22 @@ with_fault() {
     assert_equal "$(report run '[([.findings[].count] | add), .run.coverage.messages.unchecked]')" "[$messages,0]"
 }
 
-@test "a damaged header is reported, and no send is named from it" {
+@test "damage to any one byte of the header is reported with both lines" {
     with_fault header -n 2 "$(program $CASES)" repeats
+    assert_equal "$(report run '.findings[] | [.kind, .count, .sender, .tag, .where.line, .related[0].line]')" \
+        "[\"corruption\",100,0,40,$(line_of $CASES "repeated receive"),$(line_of $CASES "repeated send")]"
+    assert_contains "$stderr" "damaged byte in the header"
+}
+
+@test "a probe's wrong status is the library's wrong result" {
+    with_fault probe -n 2 "$(program $CASES)" probes
+    assert_equal "$(report run '[.findings[] | [.call, .kind, .blame, .count]] | sort | .[]' | xargs)" \
+        "$(printf '[MPI_%s,wrong-result,library,1]\n' Iprobe Mrecv Probe | xargs)"
+    assert_contains "$stderr" "has source 0 and tag 9, where the standard requires source 0 and tag 8"
+}
+
+@test "a header past repair is reported, and no send is named from it" {
+    with_fault wreck -n 2 "$(program $CASES)" repeats
     assert_equal "$(report run '.findings[] | [.kind, .count, .sender, .tag, .related]')" \
         '["corruption",100,0,40,[{"ranks":"0"}]]'
     assert_contains "$stderr" "damaged header"

@@ -71,6 +71,12 @@ jobs_program() {
     assert_equal "$(report run '[.profile[].call | select(. == "MPI_Ssend")]')" '[]'
 }
 
+@test "freed and truncated receives leave nothing behind, and get their data up to the end" {
+    under --with checksum -- "$(program $PROGRAMS/leftovers.c)"
+    assert_equal "$output" "ghosts 0, memory flat, last 3"
+    assert_equal "$(report run .findings)" '[]'
+}
+
 @test "threads send and receive at once" {
     under --with checksum -- "$(jobs_program)" threads
     assert_lines "$output" right 2

@@ -146,6 +146,23 @@ static void work_on_early_partition(void)
 #endif
 }
 
+/* Only the receive can show that the last probe, with its wildcard, was wrong. */
+static void probes(void)
+{
+    MPI_Status status;
+    MPI_Message message;
+    if (rank == 0) {
+        MPI_Send(large[0], 1, MPI_INT, 1, 8, WORLD);
+        return;
+    }
+    MPI_Probe(MPI_PROC_NULL, 8, WORLD, &status);
+    MPI_Probe(0, 8, WORLD, &status);
+    for (int found = 0; !found;)
+        MPI_Iprobe(MPI_ANY_SOURCE, 8, WORLD, &found, &status);
+    MPI_Mprobe(0, MPI_ANY_TAG, WORLD, &message, &status);
+    MPI_Mrecv(large[0], 1, MPI_INT, &message, &status);
+}
+
 static void look_alikes(void)
 {
     struct {
@@ -171,6 +188,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"repeats", repeats},
                  {"crash", crash},
+                 {"probes", probes},
                  {"changed", changed_in_flight},
                  {"overlap", overlapping_receives},
                  {"look-alikes", look_alikes}};

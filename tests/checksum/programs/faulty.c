@@ -1,5 +1,6 @@
 /* A PMPI tool that stands for a faulty library, on world rank 1, for one receive at a time.
- * FAULT says what goes wrong: data (the last bit), header (the first), count, source or tag. */
+ * FAULT says what goes wrong: data (the last bit), header (another of its bytes each time), wreck
+ * (two of them), count, source, tag or probe (its tag). */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,14 @@ static void flip(int bytes)
     PMPI_Pack_size(awaited.count, awaited.type, MPI_COMM_SELF, &size);
     char *packed = malloc((size_t)size + 1);
     PMPI_Pack(awaited.buffer, awaited.count, awaited.type, packed, size, &position, MPI_COMM_SELF);
-    packed[is_fault("header") ? 0 : (bytes > 0 && bytes < position ? bytes : position) - 1] ^= 1;
+    static unsigned char turn;
+    if (is_fault("data")) {
+        packed[(bytes > 0 && bytes < position ? bytes : position) - 1] ^= 1;
+    } else {
+        ((unsigned char *)packed)[turn % 32] ^= (unsigned char)(turn + 1);
+        packed[(turn + 9) % 32] ^= is_fault("wreck") ? 1 : 0;
+        turn = (turn + 1) % 255;
+    }
     position = 0;
     PMPI_Unpack(packed, size, &position, awaited.buffer, awaited.count, awaited.type,
                 MPI_COMM_SELF);
@@ -39,7 +47,7 @@ static int spoil(int error, MPI_Status *status)
     if (rank != 1 || error != MPI_SUCCESS || awaited.spent++ > 0)
         return error;
     PMPI_Get_count(status, MPI_BYTE, &bytes);
-    if (is_fault("data") || is_fault("header"))
+    if (is_fault("data") || is_fault("header") || is_fault("wreck"))
         flip(awaited.full ? 0 : bytes);
     if (is_fault("count"))
         PMPI_Status_set_elements(status, MPI_BYTE, bytes - 4);
@@ -117,6 +125,28 @@ COMPLETING(Waitsome, (int n, MPI_Request all[], int *found, int at[], MPI_Status
            *found > 0, n, all, found, at)
 COMPLETING(Testsome, (int n, MPI_Request all[], int *found, int at[], MPI_Status status[]), *all,
            *found > 0, n, all, found, at)
+
+static int spoil_probe(int error, MPI_Status *status)
+{
+    if (is_fault("probe") && status != MPI_STATUS_IGNORE)
+        status->MPI_TAG++;
+    return error;
+}
+
+int MPI_Probe(ENVELOPE, MPI_Status *status)
+{
+    return spoil_probe(PMPI_Probe(peer, tag, comm, status), status);
+}
+
+int MPI_Iprobe(ENVELOPE, int *flag, MPI_Status *status)
+{
+    return spoil_probe(PMPI_Iprobe(peer, tag, comm, flag, status), status);
+}
+
+int MPI_Mprobe(ENVELOPE, MPI_Message *message, MPI_Status *status)
+{
+    return spoil_probe(PMPI_Mprobe(peer, tag, comm, message, status), status);
+}
 
 int MPI_Startall(int n, MPI_Request all[])
 {
