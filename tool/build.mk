@@ -1,7 +1,16 @@
 # tool/launch/standalone/ holds what runs on the compute nodes, and so needs only libc.
 TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/%,$(shell find tool -name '*.c'))
 TOOL_LIBS := -ldw -lelf -ljansson -lz
--include tool/report/libs.mk
+-include $(wildcard tool/*/libs.mk tool/report/methods/*/libs.mk)
+
+# The folders of tool/report/methods/ that define a method.
+$(BUILD)/gen/methods.inc: FORCE
+	@mkdir -p $(@D)
+	@find tool/report/methods -name '*.c' | sort | \
+	    xargs sed -n 's/^const method_t method_\([a-z_]*\) = .*/METHOD(\1)/p' >$@.new
+	@cmp -s $@.new $@ || mv $@.new $@
+$(call objects,tool/report/methods/method.c): $(BUILD)/gen/methods.inc
+$(call objects,tool/report/methods/method.c): EXTRA_CFLAGS = -I$(BUILD)/gen
 
 TOOL_FILES := $(addprefix $(BUILD)/,bin/strata libexec/strata/rank-agent lib/libstrata-interpose.so)
 ALL += $(TOOL_FILES)

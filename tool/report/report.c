@@ -3,6 +3,7 @@
 
 #include "tool/cli.h"
 #include "tool/report/base/heap.h"
+#include "tool/report/writers/dot_report.h"
 #include "tool/report/writers/json_report.h"
 #include "tool/report/writers/text_report.h"
 
@@ -19,13 +20,17 @@ enum {
 };
 
 static const char help[] =
-    "Usage: strata report DIR [--json | --all] [--symbols FOLDER]...\n"
+    "Usage: strata report DIR [--json | --all | --dot FILE] [--baseline DIR]...\n"
+    "                     [--set NAME=VALUE]... [--symbols FOLDER]...\n"
     "\n"
     "Shows what a run recorded in DIR: its findings, how it ended, and its profile.\n"
     "The job may still be running.\n"
     "\n"
     "  --all             every finding, job, rank, call site and phase, not one screen\n"
     "  --json            everything, as one JSON document\n"
+    "  --dot FILE        also draw the run's graphs, in Graphviz's language\n"
+    "  --baseline DIR    a run known to be good: of this size for `model`, of others for `scale`\n"
+    "  --set NAME=VALUE  an option of an analysis\n"
     "  --symbols FOLDER  also look here for binaries that have moved, and for debug files\n"
     "  -h, --help        this text\n"
     "\n"
@@ -40,9 +45,30 @@ static const char help[] =
 typedef struct options {
     const char *directory;
     config_names_t folders;
+    config_names_t baselines;
+    config_names_t settings;
+    const char *dot;
     bool json;
     bool all;
 } options_t;
+
+static void check_setting(const cli_t *cli, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    char *names = heap_format("%s", "");
+    for (const method_t *const *method = methods_all(); *method != NULL; method++) {
+        for (const method_setting_t *known = (*method)->settings; known && known->name; known++) {
+            heap_append(&names, "%s%s", names[0] != '\0' ? ", " : "; there are ", known->name);
+            if (strlen(known->name) != length || strncmp(known->name, text, length) != 0)
+                continue;
+            free(names);
+            if (text[length] != '=' || !known->accepts(text + length + 1))
+                cli_fail_usage(cli, "--set: %s takes %s", known->name, known->expects);
+            return;
+        }
+    }
+    cli_fail_usage(cli, "--set: no analysis has the option '%.*s'%s", (int)length, text, names);
+}
 
 /* Exits after --help and after a mistake. */
 static options_t parse(const cli_t *cli)
@@ -50,6 +76,9 @@ static options_t parse(const cli_t *cli)
     static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
                                           {"all", no_argument, NULL, 'a'},
                                           {"symbols", required_argument, NULL, 's'},
+                                          {"baseline", required_argument, NULL, 'b'},
+                                          {"set", required_argument, NULL, 'o'},
+                                          {"dot", required_argument, NULL, 'd'},
                                           {0}};
     options_t options = {0};
     optind = 0;
@@ -61,6 +90,14 @@ static options_t parse(const cli_t *cli)
             cli_fail_usage(cli, "--symbols: '%s' is not a folder", optarg);
         if (flag == 's')
             config_names_add(cli->arena, &options.folders, optarg);
+        if (flag == 'b')
+            config_names_add(cli->arena, &options.baselines, optarg);
+        if (flag == 'o') {
+            check_setting(cli, optarg);
+            config_names_add(cli->arena, &options.settings, optarg);
+        }
+        if (flag == 'd')
+            options.dot = optarg;
     }
     options.directory = cli_operand(cli);
     if (options.directory == NULL)
@@ -87,12 +124,35 @@ static void explain_no_report(const run_t *run)
               stderr);
 }
 
+static bool write_pictures(const run_t *run, const char *path)
+{
+    FILE *out = fopen(path, "w");
+    size_t pictures = out != NULL ? report_dot_write(run, out) : 0;
+    bool failed = out == NULL || ferror(out);
+    if ((out != NULL && fclose(out) != 0) || failed) {
+        fprintf(stderr, "strata: error: cannot write %s: %s\n", path, strerror(errno));
+        return false;
+    }
+    if (pictures == 0)
+        fprintf(stderr, "strata: warning: this run has nothing to draw, so %s is an empty graph\n",
+                path);
+    return true;
+}
+
 static int write_report(const run_t *run, const options_t *options)
 {
     if (run->jobs.count == 0) {
         explain_no_report(run);
         return EXIT_NO_REPORT;
     }
+    for (size_t i = 0; i < run->baseline_count; i++) {
+        if (run->baselines[i].jobs.count == 0) {
+            explain_no_report(&run->baselines[i]);
+            return EXIT_NO_REPORT;
+        }
+    }
+    if (options->dot != NULL && !write_pictures(run, options->dot))
+        return EXIT_NO_REPORT;
     bool written = true;
     if (options->json)
         written = report_json_write(run, stdout);
@@ -115,7 +175,11 @@ int report_command(int argc, char **argv)
     run_t run = run_read(&(run_request_t){.directory = options.directory,
                                           .signs = LIVENESS_ANY,
                                           .symbol_folders = options.folders.items,
-                                          .symbol_folder_count = options.folders.count});
+                                          .symbol_folder_count = options.folders.count,
+                                          .baselines = options.baselines.items,
+                                          .baseline_count = options.baselines.count,
+                                          .settings = options.settings.items,
+                                          .setting_count = options.settings.count});
     int status = write_report(&run, &options);
     run_free(&run);
     config_arena_clear(&arena);

@@ -1,7 +1,7 @@
 /* Sums the sections of the module `checksum` over ranks and instances. */
 #include "tool/report/analyses/coverage.h"
 
-static void add_row(coverage_t *coverage, const covered_t *row)
+void coverage_add_row(coverage_t *coverage, const covered_t *row)
 {
     covered_t *sum = map_get(&coverage->rows, &row->what, sizeof(row->what), sizeof(*sum), NULL);
     sum->what = row->what;
@@ -22,7 +22,7 @@ void coverage_add(coverage_t *coverage, const process_t *process, gaps_t *gaps, 
             if (section.body.failed)
                 gaps_add(gaps, process->rank, "hold counts of checks that are cut short");
             else
-                add_row(coverage, &row);
+                coverage_add_row(coverage, &row);
         }
     }
 }
@@ -30,7 +30,7 @@ void coverage_add(coverage_t *coverage, const process_t *process, gaps_t *gaps, 
 void coverage_merge(coverage_t *into, const coverage_t *from)
 {
     for (size_t i = 0; i < from->rows.count; i++)
-        add_row(into, map_at(&from->rows, i));
+        coverage_add_row(into, map_at(&from->rows, i));
 }
 
 void coverage_free(coverage_t *coverage)

@@ -16,6 +16,9 @@ typedef struct coverage {
 } coverage_t;
 
 void coverage_add(coverage_t *coverage, const process_t *process, gaps_t *gaps, pool_t *pool);
+/* For the counts of other modules. `what` is the pool's. */
+void coverage_add_row(coverage_t *coverage, const covered_t *row);
+
 void coverage_merge(coverage_t *into, const coverage_t *from);
 void coverage_free(coverage_t *coverage);
 

@@ -76,7 +76,7 @@ void ending_free(ending_t *ending)
 
 const char *outcome_name(outcome_t outcome)
 {
-    static const char *const names[] = {"finished", "running", "killed", "crashed"};
+    static const char *const names[] = {"finished", "running", "killed", "hung", "crashed"};
     return names[outcome];
 }
 

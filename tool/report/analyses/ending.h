@@ -10,6 +10,7 @@ typedef enum outcome {
     OUTCOME_FINISHED,
     OUTCOME_RUNNING,
     OUTCOME_KILLED,
+    OUTCOME_HUNG,
     OUTCOME_CRASHED,
 } outcome_t;
 

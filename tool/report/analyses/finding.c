@@ -77,6 +77,13 @@ bool findings_have_error(const findings_t *findings)
     return false;
 }
 
+void findings_remove(findings_t *findings, size_t index)
+{
+    finding_free(&findings->items[index]);
+    for (findings->count--; index < findings->count; index++)
+        findings->items[index] = findings->items[index + 1];
+}
+
 void findings_free(findings_t *findings)
 {
     for (size_t i = 0; i < findings->count; i++)

@@ -11,9 +11,11 @@
 typedef enum precedence {
     PRECEDENCE_MODULE_ERROR,
     PRECEDENCE_CRASH,
+    PRECEDENCE_HANG,
     PRECEDENCE_EARLY_EXIT,
     PRECEDENCE_KILL,
     PRECEDENCE_DAMAGE,
+    PRECEDENCE_INFERENCE, /* a method's warning */
     PRECEDENCE_MODULE_WARNING,
     PRECEDENCE_GAP,
 } precedence_t;
@@ -71,6 +73,9 @@ finding_t *findings_add(findings_t *findings, finding_t finding, const ranks_t *
 /* The same, for a warning of the kind `incomplete`. */
 finding_t *findings_add_incomplete(findings_t *findings, precedence_t precedence,
                                    const ranks_t *ranks, const char *message);
+
+/* Frees one, and moves those after it up. */
+void findings_remove(findings_t *findings, size_t index);
 
 void findings_sort(findings_t *findings);
 bool findings_have_error(const findings_t *findings);

@@ -1,8 +1,11 @@
 /* Hands each step to every analysis. */
 #include "tool/report/analyses/summary.h"
 
-void summary_add_process(summary_t *summary, const process_t *process, pool_t *pool)
+#include "tool/report/methods/method.h"
+
+void summary_add_process(summary_t *summary, const process_t *process, const study_t *study)
 {
+    pool_t *pool = study->pool;
     world_add(&summary->world, process);
     ending_add(&summary->ending, process);
     profile_add(&summary->profile, process, &summary->gaps, pool);
@@ -10,12 +13,18 @@ void summary_add_process(summary_t *summary, const process_t *process, pool_t *p
     if (process->truncated)
         gaps_add(&summary->gaps, process->rank,
                  "lack a module's data, which was too large to save");
+    for (const method_t *const *method = methods_all(); *method != NULL; method++)
+        if ((*method)->add_process != NULL)
+            (*method)->add_process(summary_state(summary, *method), process, summary, study);
 }
 
 void summary_add_event(summary_t *summary, const payload_t *event, event_source_t source,
-                       pool_t *pool)
+                       const study_t *study)
 {
-    events_add(&summary->events, event, source, &summary->gaps, pool);
+    events_add(&summary->events, event, source, &summary->gaps, study->pool);
+    for (const method_t *const *method = methods_all(); *method != NULL; method++)
+        if ((*method)->add_event != NULL)
+            (*method)->add_event(summary_state(summary, *method), event, source, summary, study);
 }
 
 void summary_merge(summary_t *into, const summary_t *from)
@@ -26,14 +35,27 @@ void summary_merge(summary_t *into, const summary_t *from)
     profile_merge(&into->profile, &from->profile);
     coverage_merge(&into->coverage, &from->coverage);
     gaps_merge(&into->gaps, &from->gaps);
+    for (const method_t *const *method = methods_all(); *method != NULL; method++) {
+        const void *state = summary_peek(from, *method);
+        if (state != NULL && (*method)->merge != NULL)
+            (*method)->merge(summary_state(into, *method), state);
+    }
 }
 
-outcome_t summary_conclude(summary_t *summary, findings_t *findings, pool_t *pool)
+outcome_t summary_conclude(summary_t *summary, findings_t *findings, const study_t *study)
 {
+    pool_t *pool = study->pool;
     events_conclude(&summary->events, findings, pool);
     profile_conclude(&summary->profile);
+    conclusion_t conclusion = {study, summary, findings,
+                               ending_conclude(&summary->ending, findings, pool)};
+    for (const method_t *const *method = methods_all(); *method != NULL; method++) {
+        void *state = summary_state(summary, *method);
+        if ((*method)->conclude != NULL)
+            (*method)->conclude(state, &conclusion);
+    }
     gaps_conclude(&summary->gaps, findings, pool);
-    return ending_conclude(&summary->ending, findings, pool);
+    return conclusion.outcome;
 }
 
 void summary_free(summary_t *summary)
@@ -44,4 +66,8 @@ void summary_free(summary_t *summary)
     profile_free(&summary->profile);
     coverage_free(&summary->coverage);
     gaps_free(&summary->gaps);
+    for (const method_t *const *method = methods_all(); *method != NULL; method++)
+        if ((*method)->free != NULL && summary_peek(summary, *method) != NULL)
+            (*method)->free(summary_state(summary, *method));
+    map_free(&summary->states);
 }

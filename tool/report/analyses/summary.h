@@ -1,6 +1,5 @@
 /* All that the report keeps of some processes of one job. A summary is made for each node and then
- * merged, in any order and grouping. A new analysis is a member here, with a line in each function
- * of summary.c and a part in each writer. */
+ * merged, in any order and grouping. A new analysis is a method: see methods/method.h. */
 #ifndef TOOL_REPORT_ANALYSES_SUMMARY_H
 #define TOOL_REPORT_ANALYSES_SUMMARY_H
 
@@ -18,15 +17,18 @@ typedef struct summary {
     profile_t profile;
     coverage_t coverage;
     gaps_t gaps;
+    map_t states; /* of the methods */
 } summary_t;
 
-void summary_add_process(summary_t *summary, const process_t *process, pool_t *pool);
+struct study;
+
+void summary_add_process(summary_t *summary, const process_t *process, const struct study *study);
 void summary_add_event(summary_t *summary, const payload_t *event, event_source_t source,
-                       pool_t *pool);
+                       const struct study *study);
 void summary_merge(summary_t *into, const summary_t *from);
 
 /* The last step, which runs once, on the summary of a whole job. */
-outcome_t summary_conclude(summary_t *summary, findings_t *findings, pool_t *pool);
+outcome_t summary_conclude(summary_t *summary, findings_t *findings, const struct study *study);
 
 void summary_free(summary_t *summary);
 

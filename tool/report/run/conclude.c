@@ -4,6 +4,7 @@
 #include "tool/report/base/heap.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -62,6 +63,7 @@ static void add_missing(run_t *run, const job_t *job)
         [OUTCOME_FINISHED] = "ran without Strata or could not write",
         [OUTCOME_RUNNING] = "has not reached MPI_Init or runs without Strata",
         [OUTCOME_KILLED] = "ended before MPI_Init or ran without Strata",
+        [OUTCOME_HUNG] = "has not reached MPI_Init or runs without Strata",
         [OUTCOME_CRASHED] = "ended before MPI_Init or ran without Strata",
     };
     findings_add_incomplete(&run->findings, PRECEDENCE_GAP, &job->missing,
@@ -81,7 +83,11 @@ void run_conclude(run_t *run)
     for (size_t i = 0; i < run->jobs.count; i++) {
         job_t *job = run->jobs.items[i];
         size_t first = run->findings.count;
-        job->outcome = summary_conclude(&job->summary, &run->findings, run->pool);
+        findings_t found = {0};
+        job->outcome = summary_conclude(&job->summary, &found, &run->study);
+        for (size_t k = 0; k < found.count; k++)
+            HEAP_PUSH(run->findings.items, run->findings.count) = found.items[k];
+        free(found.items);
         job->missing =
             ranks_complement(&job->summary.world.present, world_size(&job->summary.world));
         if (job->missing.count > 0 && !damage_explains)
@@ -94,6 +100,6 @@ void run_conclude(run_t *run)
     if (run->damaged_count > 0)
         add_damage(run, damage_explains ? &run->jobs.items[0]->missing : &(ranks_t){0});
     findings_sort(&run->findings);
-    if (run->symbols != NULL)
+    if (run->symbols != NULL && !run->study.of_baseline)
         run->notes = symbols_notes(run->symbols, &run->note_count);
 }

@@ -160,6 +160,14 @@ void jobs_sort(jobs_t *jobs)
     }
 }
 
+size_t jobs_latest_launched(const jobs_t *jobs)
+{
+    size_t index = jobs->count - 1;
+    while (index > 0 && jobs->items[index]->summary.world.spawned)
+        index--;
+    return index;
+}
+
 void jobs_free(jobs_t *jobs)
 {
     for (size_t i = 0; i < jobs->count; i++)

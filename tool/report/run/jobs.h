@@ -28,6 +28,9 @@ void jobs_absorb(jobs_t *jobs, jobs_t *parts);
 /* In order of launch, except that a launched job comes first. */
 void jobs_sort(jobs_t *jobs);
 
+/* The index of the latest that was not spawned, once they are sorted. There must be a job. */
+size_t jobs_latest_launched(const jobs_t *jobs);
+
 void jobs_free(jobs_t *jobs);
 
 #endif

@@ -52,7 +52,7 @@ static void add_events(node_t *node, const trail_t *trail, job_t *part, const pr
         payload_t event;
         if (payload_open(&event, &trail->events[i], node->run->symbols)) {
             source.order = i;
-            summary_add_event(&part->summary, &event, source, node->run->pool);
+            summary_add_event(&part->summary, &event, source, &node->run->study);
             payload_close(&event);
         } else {
             node->file.damage.bytes += size_of(&trail->events[i]);
@@ -81,7 +81,7 @@ static bool add_process(node_t *node, const trail_t *trail)
         node->file.damage.bytes += trail->torn_bytes;
 
     job_t *part = jobs_part_for(&node->parts, trail->job, &process);
-    summary_add_process(&part->summary, &process, node->run->pool);
+    summary_add_process(&part->summary, &process, &node->run->study);
     add_events(node, trail, part, &process);
     process_close(&process);
     return true;

@@ -2,6 +2,7 @@
 #ifndef TOOL_REPORT_RUN_RUN_H
 #define TOOL_REPORT_RUN_RUN_H
 
+#include "tool/report/methods/method.h"
 #include "tool/report/reader/liveness.h"
 #include "tool/report/run/jobs.h"
 
@@ -11,6 +12,10 @@ typedef struct run_request {
     const char *const *symbol_folders;
     size_t symbol_folder_count;
     bool without_symbols; /* opens no binary, and leaves every place unknown */
+    const char *const *baselines;
+    size_t baseline_count;
+    const char *const *settings; /* NAME=VALUE */
+    size_t setting_count;
 } run_request_t;
 
 typedef struct damaged_file {
@@ -21,6 +26,9 @@ typedef struct damaged_file {
 typedef struct run {
     pool_t *pool;
     symbols_t *symbols; /* or NULL */
+    study_t study;
+    struct run *baselines; /* all that were named; they share the pool and the symbols */
+    size_t baseline_count;
     const char *directory;
     int error; /* of listing it */
     size_t file_count;

@@ -191,6 +191,11 @@ bool report_json_write(const run_t *run, FILE *out)
 
     json_t *document = json_pack("{s:i, s:o, s:o, s:[], s:o}", "format", REPORT_FORMAT, "run",
                                  run_object(run), "findings", findings, "stacks", "profile", rows);
+    for (size_t i = 0; i < run->jobs.count; i++)
+        for (const method_t *const *method = methods_all(); *method != NULL; method++)
+            if ((*method)->json != NULL)
+                (*method)->json(summary_peek(&run->jobs.items[i]->summary, *method), document,
+                                several_jobs ? i + 1 : 0);
     bool written = json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0;
     json_decref(document);
     return written && fputc('\n', out) != EOF;

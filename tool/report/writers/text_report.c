@@ -76,6 +76,7 @@ static void write_headline(page_t *page, const job_t *job, size_t number)
     static const char *const verbs[] = {[OUTCOME_FINISHED] = "finished in",
                                         [OUTCOME_RUNNING] = "is still running after",
                                         [OUTCOME_KILLED] = "was killed after",
+                                        [OUTCOME_HUNG] = "hung, and ran for",
                                         [OUTCOME_CRASHED] = "crashed after"};
     const world_t *world = &job->summary.world;
     const char *label = number > 0 ? pool_format(page->pool, "Job %zu%s: ", number,
@@ -132,9 +133,7 @@ static void write_losses(const page_t *page, const job_t *job)
 static void write_jobs(page_t *page, const jobs_t *jobs)
 {
     size_t first = jobs->count - page_limit(page, jobs->count, 4, 6);
-    size_t chosen = jobs->count - 1;
-    while (chosen > 0 && jobs->items[chosen]->summary.world.spawned)
-        chosen--;
+    size_t chosen = jobs_latest_launched(jobs);
 
     if (page->detail != DETAIL_ALL && jobs->count > 1) {
         if (first > 0)
@@ -155,6 +154,9 @@ static void write_jobs(page_t *page, const jobs_t *jobs)
         write_chain(page, &job->summary.world);
         write_coverage(page, &job->summary.coverage);
         write_losses(page, job);
+        for (const method_t *const *method = methods_all(); *method != NULL; method++)
+            if ((*method)->text != NULL)
+                (*method)->text(summary_peek(&job->summary, *method), page);
         report_text_profile(page, &job->summary.profile);
     }
 }

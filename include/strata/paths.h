@@ -1,0 +1,45 @@
+/* The service of the provider `paths`: the process's state graph. A state is an MPI function with
+ * the exact call path that led to it. An edge stands for the code between two states of one thread.
+ *
+ * The provider saves the graph with its counts, so a module's records need only name states and
+ * edges by their numbers. Both live until exit, and their members here never change. */
+#ifndef STRATA_PATHS_H
+#define STRATA_PATHS_H
+
+#include <strata/operations.h>
+
+STRATA_BEGIN_DECLS
+
+typedef struct strata_state {
+    const strata_signature_t *function;
+    strata_location_t site; /* the path's innermost frame in the application */
+    uint32_t number;        /* from 1, without gaps */
+} strata_state_t;
+
+typedef struct strata_edge {
+    const strata_state_t *from; /* NULL for a thread's first call */
+    const strata_state_t *to;
+    uint32_t number; /* from 1, without gaps */
+} strata_edge_t;
+
+typedef struct strata_paths {
+    /* Whether calls of this function are states. Local queries, such as MPI_Wtime, are not. */
+    bool (*is_state)(const strata_signature_t *function);
+
+    /* The edge by which this thread reached the call in progress. Ask in a hook, before or after
+     * proceeding, or in an event; all get the same answer, and the edge is counted once. NULL if
+     * the call is no state, or the graph is full. */
+    const strata_edge_t *(*step)(const strata_call_t *call);
+} strata_paths_t;
+
+#define STRATA_PATHS_SIGNATURE "strata_paths_t 1"
+
+static inline strata_status_t strata_paths_subscribe(strata_instance_t *self,
+                                                     const strata_paths_t **service)
+{
+    return strata_service_subscribe(self, "paths", STRATA_PATHS_SIGNATURE, (const void **)service);
+}
+
+STRATA_END_DECLS
+
+#endif
