@@ -18,6 +18,12 @@ typedef struct strata_callsites {
      * NULL. Ask before calling down. If the site's address equals strata_caller.address, every call
      * with that address has this site, so the caller may remember it. */
     const strata_site_t *(*current)(void);
+
+    /* The site of any return address, or NULL if that is in MPI, a tool or a runtime. */
+    const strata_site_t *(*at)(const void *address);
+
+    /* Like backtrace(3), and by libunwind where that is installed. Not for signal handlers. */
+    int (*backtrace)(void **frames, int capacity);
 } strata_callsites_t;
 
 #define STRATA_CALLSITES_SIGNATURE "strata_callsites_t 1"

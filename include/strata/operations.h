@@ -296,6 +296,8 @@ typedef struct strata_call {
     int operation_count;
 
     bool status_ignored; /* by the program, so the statuses are the provider's own */
+
+    const struct strata_edge *edge; /* starts as NULL, and is for the provider `paths` alone */
 } strata_call_t;
 
 /* The argument with this role, or NULL. A hook may change it for the layers below, if it has asked

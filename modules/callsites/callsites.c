@@ -92,9 +92,16 @@ static const strata_site_t *current(void)
     return &entry->site;
 }
 
+static const strata_site_t *at(const void *address)
+{
+    const entry_t *entry = classify(address);
+    bool own = entry->owner == STRATA_OWNER_APPLICATION || entry->owner == STRATA_OWNER_UNKNOWN;
+    return own ? &entry->site : NULL;
+}
+
 static strata_status_t callsites_open(strata_instance_t *self, const void *config)
 {
-    static const strata_callsites_t service = {current};
+    static const strata_callsites_t service = {current, at, backtrace_take};
     (void)config;
     strata_caller_enable();
     return strata_service_publish(self, "callsites", STRATA_CALLSITES_SIGNATURE, &service);

@@ -83,6 +83,7 @@ static inline void call_open(call_t *call, const function_t *function, strata_ar
     call->public.operations = NULL;
     call->public.operation_count = 0;
     call->public.status_ignored = false;
+    call->public.edge = NULL;
     call->description = NULL;
 }
 
