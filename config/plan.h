@@ -44,6 +44,7 @@ typedef struct config_layer {
     const void *config;    /* the module's structure, filled in from its option table */
     const char *needed_by; /* of an added provider: the module that it was added for */
     bool may_route;        /* its code can send calls to another stack, declared or not */
+    bool apart;            /* it is a provider that was added for a STRATA_MODULE_APART */
 } config_layer_t;
 
 /* The layer's argument with this key, or NULL. */

@@ -93,8 +93,27 @@ static bool divides_runs(const config_layer_t *layer)
     return false;
 }
 
+static bool is_apart(const config_layer_t *layer)
+{
+    return layer->apart || (layer->module != NULL && (layer->module->flags & STRATA_MODULE_APART));
+}
+
+/* A provider of the whole process may stand anywhere. */
+static bool is_set_apart(const config_plan_t *plan, size_t a, size_t b)
+{
+    for (size_t i = a < b ? a : b; i <= (a < b ? b : a); i++) {
+        const config_layer_t *layer = &plan->layers[i];
+        bool anywhere = layer->module != NULL && layer->module->scope == STRATA_SCOPE_PROCESS;
+        if (is_apart(layer) != is_apart(&plan->layers[b]) && !anywhere)
+            return true;
+    }
+    return false;
+}
+
 static bool share_a_run(const config_plan_t *plan, size_t a, size_t b)
 {
+    if (is_set_apart(plan, a, b))
+        return false;
     for (size_t i = (a < b ? a : b) + 1; i <= (a < b ? b : a); i++)
         if (divides_runs(&plan->layers[i]))
             return false;
@@ -134,6 +153,7 @@ static size_t serve(const providers_t *providers, size_t user, const config_laye
         layer.stack = plan->layers[user].stack;
         layer.needed_by = plan->layers[user].module->name;
         layer.pcontrol = true;
+        layer.apart = is_apart(&plan->layers[user]);
         config_layer_insert(providers->builder, user + 1, layer);
     } else if (sinks_to(plan, place, user)) {
         config_layer_t layer = plan->layers[place];

@@ -45,6 +45,9 @@ enum {
      * before, so its traffic never skips this module, nor the providers that it needs. Both ends
      * of a message must pass it, so it is refused below a switch and in a named stack. */
     STRATA_MODULE_ON_WIRE = 8,
+    /* Shares its providers of STRATA_SCOPE_RUN with no module that lacks this flag. So it sees a
+     * call before any event of the modules below, and they see only what it passes on. */
+    STRATA_MODULE_APART = 16,
 };
 
 /* Every member after `mpi` is optional. New members are added at the end. */
