@@ -48,6 +48,9 @@ enum {
     /* Shares its providers of STRATA_SCOPE_RUN with no module that lacks this flag. So it sees a
      * call before any event of the modules below, and they see only what it passes on. */
     STRATA_MODULE_APART = 16,
+    /* Draws conclusions from calls that it does not see, so it is refused below a switch and in a
+     * named stack. */
+    STRATA_MODULE_SEES_ALL = 64,
 };
 
 /* Every member after `mpi` is optional. New members are added at the end. */
