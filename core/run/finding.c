@@ -6,6 +6,7 @@
 #include "record/launch.h"
 
 #include <stdatomic.h>
+#include <strata/joint.h>
 #include <strata/module.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ static _Atomic bool repeated;
 typedef struct entry {
     strata_finding_t finding;
     uint64_t identity; /* 0 if it has no slot */
+    size_t culprits;
 } entry_t;
 
 static uint64_t hash_text(uint64_t hash, const char *text)
@@ -114,17 +116,24 @@ static void write_finding(strata_record_t *record, const void *context)
     strata_record_string(record, finding->key);
     strata_record_number(record, finding->cause);
     write_lists(record, finding);
+    if (entry->culprits > 0)
+        strata_record_number(record, entry->culprits);
     record_section_end(record);
 }
 
-void strata_finding_report(const strata_finding_t *finding)
+void strata_finding_report_joint(const strata_finding_t *finding, size_t culprits)
 {
-    entry_t entry = {0};
+    entry_t entry = {.culprits = culprits};
     size_t size = sizeof(entry.finding);
     memcpy(&entry.finding, finding, finding->size < size ? finding->size : size);
     entry.identity = identity_of(&entry.finding);
     if (journal_open() && is_new(&entry.identity))
         journal_write(RECORD_EVENT, write_finding, &entry);
+}
+
+void strata_finding_report(const strata_finding_t *finding)
+{
+    strata_finding_report_joint(finding, 0);
 }
 
 static void write_blame(strata_record_t *record, const void *context)

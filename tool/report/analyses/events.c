@@ -12,6 +12,7 @@ typedef struct recorded {
     finding_t finding;
     const char *key;
     uint64_t cause;
+    uint64_t culprits; /* leading related calls that stand for its ranks and place */
 } recorded_t;
 
 typedef struct blame {
@@ -26,7 +27,7 @@ static recorded_t *find_equal(map_t *map, const recorded_t *recorded, bool *adde
     const uint64_t fixed[] = {(uintptr_t)finding->kind, (uintptr_t)recorded->key,
                               (uintptr_t)finding->call, (uintptr_t)finding->where,
                               finding->blame,           finding->severity,
-                              recorded->cause};
+                              recorded->cause,          recorded->culprits};
     size_t size = sizeof(fixed) + finding->related_count * 3 * sizeof(uint64_t);
     uint64_t *key = memcpy(heap_zeroed(size), fixed, sizeof(fixed));
     uint64_t *next = key + sizeof(fixed) / sizeof(*key);
@@ -139,13 +140,15 @@ static recorded_t read_finding(cursor_t *body, const payload_t *event, event_sou
     uint32_t own_rank = process_rank_of(cursor_number(body));
     ranks_add(&finding.ranks, own_rank != RANK_UNKNOWN ? own_rank : source.rank);
     if (body->left == 0)
-        return (recorded_t){finding, finding.message, 0};
+        return (recorded_t){finding, finding.message, 0, 0};
 
     finding.count += repeats_of(cursor_number(body), source.snapshot);
     const char *key = unless_empty(cursor_text(body, pool));
     uint64_t cause = cursor_number(body);
     read_lists(body, &finding, pool);
-    return (recorded_t){finding, key != NULL ? key : finding.message, cause};
+    uint64_t culprits = body->left > 0 ? cursor_number(body) : 0;
+    return (recorded_t){finding, key != NULL ? key : finding.message, cause,
+                        culprits <= finding.related_count ? culprits : 0};
 }
 
 void events_add(events_t *events, const payload_t *event, event_source_t source, gaps_t *gaps,
@@ -182,6 +185,41 @@ void events_merge(events_t *into, const events_t *from)
     shared_merge(&into->shared, &from->shared);
 }
 
+/* The ranks of the first of `count` related calls that is the same call as this one, or NULL. */
+static ranks_t *ranks_of_equal(related_t *calls, size_t count, const related_t *related)
+{
+    for (size_t i = 0; i < count; i++)
+        if (calls[i].call == related->call && calls[i].where == related->where)
+            return &calls[i].ranks;
+    return NULL;
+}
+
+/* For a finding that one rank wrote for others. */
+static void adopt_culprits(finding_t *finding, uint64_t culprits)
+{
+    finding->where = finding->related[0].where;
+    finding->call = finding->related[0].call;
+    ranks_free(&finding->ranks);
+    finding->ranks = (ranks_t){0};
+    size_t kept = 0;
+    for (size_t i = 0; i < finding->related_count; i++) {
+        related_t related = finding->related[i];
+        ranks_t *equal = ranks_of_equal(finding->related, kept, &related);
+        if (i < culprits) {
+            ranks_merge(&finding->ranks, &related.ranks);
+            if (related.call == finding->call && related.where == finding->where)
+                equal = &finding->ranks;
+        }
+        if (equal == NULL) {
+            finding->related[kept++] = related;
+            continue;
+        }
+        ranks_merge(equal, &related.ranks);
+        ranks_free(&related.ranks);
+    }
+    finding->related_count = kept;
+}
+
 static void complete(events_t *events, recorded_t *recorded, pool_t *pool)
 {
     finding_t *finding = &recorded->finding;
@@ -191,6 +229,9 @@ static void complete(events_t *events, recorded_t *recorded, pool_t *pool)
                                       related->call != NULL ? related->call : pool_text(pool, ""));
         related->shared = 0;
     }
+    if (recorded->culprits > 0)
+        adopt_culprits(finding, recorded->culprits);
+    recorded->culprits = 0;
     const blame_t *blame = map_find(&events->blames, &recorded->cause, sizeof(recorded->cause));
     if (recorded->cause != 0 && blame != NULL) {
         finding->blame = blame->blame;
