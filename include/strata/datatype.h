@@ -38,6 +38,10 @@ typedef struct strata_basic {
     int index_offset;
 } strata_basic_t;
 
+enum {
+    STRATA_BASIC_NUMBERS = 128
+};
+
 /* ---- Layouts ---- */
 
 /* It never changes. It lives until the program frees its handle, or longer if it is held. */
@@ -129,6 +133,20 @@ typedef struct strata_datatypes {
     /* The offset in the message of the byte at `address`, if the rest of the walk has it, else -1.
      * The other way round is the first run of a walk that is set to the offset. */
     MPI_Count (*offset_of)(const strata_walk_t *walk, const void *address);
+
+    /* The type signature as a tree: one item of a type is its parts in order, each `*count` items
+     * of the type that is returned. NULL past the last part; a basic type has none, a pair two. */
+    const strata_type_t *(*part)(const strata_type_t *type, size_t index, MPI_Count *count);
+
+    /* The basic types that mpi.h names, without pairs, have numbers that are equal in all processes
+     * and below STRATA_BASIC_NUMBERS. Others have -1. `numbered` gives NULL for an unused number.
+     */
+    int (*number_of)(const strata_basic_t *basic);
+    const strata_basic_t *(*numbered)(int number);
+
+    /* Where a part's first item lies within an item of the type, and the step between its items. */
+    void (*part_place)(const strata_type_t *type, size_t index, MPI_Aint *displacement,
+                       MPI_Aint *stride);
 } strata_datatypes_t;
 
 #define STRATA_DATATYPES_SIGNATURE "strata_datatypes_t 1"

@@ -98,6 +98,19 @@ static const strata_basic_t singles[] = {
 #endif
 };
 
+_Static_assert(sizeof(singles) / sizeof(*singles) <= STRATA_BASIC_NUMBERS, "too many basic types");
+
+int basics_number_of(const strata_basic_t *basic)
+{
+    uintptr_t offset = (uintptr_t)basic - (uintptr_t)singles;
+    return offset < sizeof(singles) ? (int)(offset / sizeof(*singles)) : -1;
+}
+
+const strata_basic_t *basics_numbered(int number)
+{
+    return (size_t)number < sizeof(singles) / sizeof(*singles) ? &singles[number] : NULL;
+}
+
 typedef struct pair {
     const char *name;
     MPI_Datatype handle, value, index;

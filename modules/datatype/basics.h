@@ -12,4 +12,7 @@ bool basics_enter(handle_table_t *table);
  * `range` are what MPI_Type_create_f90_* was given. */
 layout_t *basics_make(MPI_Datatype handle, int combiner, int precision, int range);
 
+int basics_number_of(const strata_basic_t *basic);
+const strata_basic_t *basics_numbered(int number);
+
 #endif

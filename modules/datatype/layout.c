@@ -116,6 +116,23 @@ layout_t *layout_end(layout_t *layout)
     return layout;
 }
 
+const strata_type_t *layout_part(const strata_type_t *type, size_t index, MPI_Count *count)
+{
+    const layout_t *layout = (const layout_t *)type;
+    if (index >= layout->part_count)
+        return NULL;
+    *count = layout->parts[index].count;
+    return &layout->parts[index].child->public;
+}
+
+void layout_part_place(const strata_type_t *type, size_t index, MPI_Aint *displacement,
+                       MPI_Aint *stride)
+{
+    const part_t *part = &((const layout_t *)type)->parts[index];
+    *displacement = part->displacement;
+    *stride = part->stride;
+}
+
 void layout_hold(const strata_type_t *type)
 {
     if (type != NULL && !type->predefined)

@@ -57,6 +57,9 @@ layout_t *layout_end(layout_t *layout);
 void layout_pad(layout_t *layout);
 void layout_resize(layout_t *layout, MPI_Aint lb, MPI_Aint extent);
 
+const strata_type_t *layout_part(const strata_type_t *type, size_t index, MPI_Count *count);
+void layout_part_place(const strata_type_t *type, size_t index, MPI_Aint *displacement,
+                       MPI_Aint *stride);
 void layout_hold(const strata_type_t *type);
 void layout_release(const strata_type_t *type);
 

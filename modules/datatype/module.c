@@ -1,4 +1,5 @@
 /* The provider `datatype`: its service, and its hooks on the calls that make and free types. */
+#include "basics.h"
 #include "iterator.h"
 #include "library.h"
 #include "recipe.h"
@@ -151,9 +152,10 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
 
 static strata_status_t datatype_open(strata_instance_t *self, const void *config)
 {
-    static const strata_datatypes_t service = {registry_state, registry_find,  registry_learn,
-                                               layout_hold,    layout_release, walk_next,
-                                               walk_pack,      walk_unpack,    walk_offset_of};
+    static const strata_datatypes_t service = {
+        registry_state,   registry_find,   registry_learn,   layout_hold,    layout_release,
+        walk_next,        walk_pack,       walk_unpack,      walk_offset_of, layout_part,
+        basics_number_of, basics_numbered, layout_part_place};
     static const strata_observer_t observer = {.size = sizeof(observer), .hook_for = hook_for};
     options = config;
     LIBRARY_QUERIES(QUERY_FIND)
