@@ -11,13 +11,14 @@
 #include <unistd.h>
 
 const char path_help[] =
-    "Usage: strata path library|include|modules [--mpi mpich|openmpi]\n"
-    "Prints the path of the library to preload, of the folder of headers, or of the folder of\n"
-    "built-in modules. Only the last depends on the MPI.\n"
+    "Usage: strata path library|include|branches|modules [--mpi mpich|openmpi]\n"
+    "Prints the path of the library to preload, of the folder of headers, of the library to link\n"
+    "for branch counts, or of the folder of built-in modules. Only the last depends on the MPI.\n"
     "\n"
     "Examples:\n"
     "  mpirun -n 4 env LD_PRELOAD=\"$(strata path library)\" PNMPI_CONF=tools.conf ./app\n"
     "  mpicc -shared -fPIC -I\"$(strata path include)\" mine.c -o mine.so\n"
+    "  mpicc -g -fsanitize-coverage=trace-pc app.c \"$(strata path branches)\"\n"
     "  ls \"$(strata path modules --mpi openmpi)\"\n";
 
 static const char *library_path(const cli_t *cli)
@@ -54,18 +55,20 @@ static const char *modules_path(const cli_t *cli, const char *mpi)
 int path_command(const cli_t *cli)
 {
     static const struct option flags[] = {{"mpi", required_argument, NULL, 'm'}, {0}};
-    static const char *const parts[] = {"library", "include", "modules", NULL};
+    static const char *const parts[] = {"library", "include", "branches", "modules", NULL};
     const char *mpi = NULL;
     while (cli_next_flag(cli, flags, false) != CLI_DONE)
         mpi = cli_mpi_family(cli, optarg);
 
     const char *part = cli_operand(cli);
     if (part == NULL)
-        cli_fail_usage(cli, "say which path: library, include or modules");
+        cli_fail_usage(cli, "say which path: library, include, branches or modules");
     if (strcmp(part, "library") == 0)
         puts(library_path(cli));
     else if (strcmp(part, "include") == 0)
         printf("%s/include\n", cli->prefix);
+    else if (strcmp(part, "branches") == 0)
+        printf("%s/lib/libstrata-branches.a\n", cli->prefix);
     else if (strcmp(part, "modules") == 0)
         puts(modules_path(cli, mpi));
     else

@@ -1,0 +1,197 @@
+/* Sets aside the deviations that correct programs have too, when their size is of a new kind. */
+#include "tool/report/methods/scale/scale.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A block that makes up this much of its ranks' work, or of what they were to do, matters. */
+static const double heavy_share = 0.1;
+
+typedef struct excuser {
+    outlook_t *outlook;
+    const shape_t *shape;
+    uint32_t ranks;
+    bool folds;    /* a butterfly has left out the ranks above a power of two */
+    bool reshaped; /* some new or lost path has an excuse */
+    double work;   /* the blocks that a rank runs */
+} excuser_t;
+
+static bool is_presence(const deviation_t *deviation)
+{
+    return deviation->change == CHANGE_APPEARED || deviation->change == CHANGE_VANISHED;
+}
+
+static bool is_message(const feature_t *feature)
+{
+    return feature->part == PART_SENDS || feature->part == PART_RECEIVES;
+}
+
+static bool is_on_some(const excuser_t *excuser, const deviation_t *deviation)
+{
+    return ranks_size(&deviation->ranks) < excuser->ranks;
+}
+
+/* The ranks that get what is left over: the first few, or the last. */
+static bool is_on_takers(const excuser_t *excuser, const deviation_t *deviation)
+{
+    const ranks_t *ranks = &deviation->ranks;
+    rank_range_t first = ranks->ranges[0], last = ranks->ranges[ranks->count - 1];
+    return (ranks->count == 1 && first.first <= 1 && first.last + 1 < excuser->ranks) ||
+           (last.first + 1 == excuser->ranks && ranks_size(ranks) == 1U + (first.last == 0));
+}
+
+static bool is_uneven_butterfly(const excuser_t *excuser, const deviation_t *deviation)
+{
+    return excuser->shape->leaves_powers && strstr(deviation->curve, "log2(P)") != NULL &&
+           is_on_some(excuser, deviation) &&
+           (deviation->change > CHANGE_ROSE || deviation->observed < 3 * deviation->predicted);
+}
+
+static bool is_fold(const excuser_t *excuser, const deviation_t *deviation)
+{
+    const feature_t *feature = deviation->feature;
+    uint64_t extra = excuser->ranks - power_below(excuser->ranks);
+    uint64_t ranks = ranks_size(&deviation->ranks);
+    return excuser->folds && deviation->change == CHANGE_APPEARED && is_message(feature) &&
+           feature->distances[1] == 0 && (ranks == extra || ranks == 2 * extra);
+}
+
+/* MPI_Gather has given way to MPI_Gatherv, say. */
+static bool is_swap_for_uneven(const outlook_t *outlook, const deviation_t *deviation)
+{
+    if (deviation->feature->part != PART_COLLECTIVE || !is_presence(deviation))
+        return false;
+    for (size_t i = 0; i < outlook->deviation_count; i++) {
+        const deviation_t *other = &outlook->deviations[i];
+        if (other->feature->part != PART_COLLECTIVE || !is_presence(other) ||
+            other->change == deviation->change)
+            continue;
+        const char *lost = (other->change == CHANGE_VANISHED ? other : deviation)->feature->call;
+        const char *new = (other->change == CHANGE_VANISHED ? deviation : other)->feature->call;
+        if (strncmp(new, lost, strlen(lost)) == 0 && strcmp(new + strlen(lost), "v") == 0)
+            return true;
+    }
+    return false;
+}
+
+static double largest_size(const feature_t *feature)
+{
+    const levels_t *sizes = &feature->values[QUANTITY_SIZE];
+    return sizes->count > 0 ? (double)sizes->items[sizes->count - 1].high : 0;
+}
+
+/* A leftover is smaller than the shares that it is left over from. */
+static bool is_leftover(const excuser_t *excuser, const deviation_t *deviation)
+{
+    const census_t *before = training_largest(&excuser->outlook->training);
+    if (!excuser->shape->new_remainder || deviation->change != CHANGE_APPEARED ||
+        !is_message(deviation->feature) || !is_on_takers(excuser, deviation))
+        return false;
+    for (size_t i = 0; i < before->features.count; i++)
+        if (largest_size(map_at(&before->features, i)) > largest_size(deviation->feature))
+            return true;
+    return false;
+}
+
+static const char *excuse_of_path(const excuser_t *excuser, const deviation_t *deviation)
+{
+    if (is_presence(deviation) && shape_on_new_axis(excuser->shape, deviation->feature))
+        return "a new axis of the grid";
+    if (is_uneven_butterfly(excuser, deviation) || is_fold(excuser, deviation))
+        return "no power of two";
+    if (is_swap_for_uneven(excuser->outlook, deviation) || is_leftover(excuser, deviation))
+        return "a remainder";
+    return NULL;
+}
+
+/* Its body runs far more often than a new block that came just before it. */
+static bool is_new_loop(const outlook_t *outlook, const deviation_t *body)
+{
+    for (size_t i = 0; body->change == CHANGE_APPEARED && i < outlook->deviation_count; i++) {
+        const deviation_t *entry = &outlook->deviations[i];
+        if (entry->change == CHANGE_APPEARED && entry->feature->part == PART_BLOCK &&
+            body->feature->first - entry->feature->first <= 3 &&
+            body->observed >= entry->observed * outlook->training.target->controls.ranks)
+            return true;
+    }
+    return false;
+}
+
+/* Correct code is full of branches on sizes and data, so a block alone must be clearly at odds. */
+static bool block_matters(const excuser_t *excuser, const deviation_t *deviation)
+{
+    const shape_t *shape = excuser->shape;
+    const ranks_t *ranks = &deviation->ranks;
+    double excess = fabs(deviation->observed - deviation->predicted);
+    excess /= deviation->aspect == ASPECT_TOTAL ? excuser->ranks : 1;
+    bool familiar = !shape->new_remainder && !shape->leaves_powers && shape->new_axes == 0;
+    bool on_all_or_high =
+        ranks->count == 1 && ranks->ranges[0].last + 1 == excuser->ranks && ranks_size(ranks) > 1;
+    double share = excess / fmax(excuser->work, 1);
+    if (excuser->reshaped || deviation->fit != FIT_EXACT)
+        return share >= 5 * heavy_share && deviation->change <= CHANGE_ROSE && excess > 1000;
+    if (is_presence(deviation) && is_on_takers(excuser, deviation))
+        return false;
+    if (deviation->change > CHANGE_ROSE && excuser->outlook->is_dynamic)
+        return false;
+    if (share >= heavy_share && excess > 100.0 * excuser->ranks)
+        return true;
+    if (!on_all_or_high)
+        return false;
+    if (deviation->change == CHANGE_APPEARED)
+        return is_new_loop(excuser->outlook, deviation) ||
+               (familiar && fmod(excess, shape->granule) != 0);
+    if (deviation->change == CHANGE_ROSE)
+        return excess > excuser->ranks &&
+               (familiar || deviation->observed >= 3 * deviation->predicted);
+    return familiar && excess > excuser->ranks &&
+           (deviation->observed * 4 < deviation->predicted || fmod(excess, shape->granule) != 0);
+}
+
+static double work_of(const census_t *census)
+{
+    double total = 0;
+    for (size_t i = 0; i < census->features.count; i++) {
+        const feature_t *feature = map_at(&census->features, i);
+        const levels_t *counts = &feature->values[QUANTITY_COUNT];
+        if (feature->part != PART_BLOCK || (feature->flags & FEATURE_TIMED))
+            continue;
+        for (uint32_t k = 0; k < counts->count; k++)
+            total += level_value(&counts->items[k]) * (double)ranks_size(&counts->items[k].ranks);
+    }
+    return total / (double)ranks_size(&census->ranks);
+}
+
+/* A wait follows from what it waits for. A path is lost for good reason if it stood in for an axis
+ * that was not there. */
+static bool only_supports(const excuser_t *excuser, const deviation_t *deviation)
+{
+    const feature_t *feature = deviation->feature;
+    if (feature->part == PART_BLOCK)
+        return !block_matters(excuser, deviation);
+    if (feature->part == PART_LOCAL)
+        return true;
+    if (feature->part == PART_RECEIVES && feature->distances[0] == 0 && excuser->reshaped)
+        return true;
+    return deviation->change == CHANGE_VANISHED && is_message(feature) &&
+           excuser->shape->new_axes != 0 && (excuser->reshaped || feature->distances[0] == 0);
+}
+
+void scale_excuse(outlook_t *outlook)
+{
+    excuser_t excuser = {.outlook = outlook,
+                         .shape = &outlook->shape,
+                         .ranks = outlook->training.target->controls.ranks,
+                         .work = work_of(outlook->training.target)};
+    deviation_t *all = outlook->deviations;
+    for (size_t i = 0; i < outlook->deviation_count; i++)
+        excuser.folds |= all[i].change == CHANGE_VANISHED && is_uneven_butterfly(&excuser, &all[i]);
+    for (size_t i = 0; i < outlook->deviation_count; i++) {
+        if (all[i].excuse == NULL && all[i].feature->part != PART_BLOCK)
+            all[i].excuse = excuse_of_path(&excuser, &all[i]);
+        excuser.reshaped |=
+            all[i].excuse != NULL && all[i].feature->part != PART_BLOCK && is_presence(&all[i]);
+    }
+    for (size_t i = 0; i < outlook->deviation_count; i++)
+        all[i].supports = all[i].excuse == NULL && only_supports(&excuser, &all[i]);
+}
