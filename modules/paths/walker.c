@@ -77,6 +77,7 @@ static pass_t *find_pass(walker_t *walker, const strata_state_t *from, const str
     *pass = (pass_t){.likely = &no_pass,
                      .shortcut = &no_shortcut,
                      .edge = edge,
+                     .tick = !(to->function->traits & STRATA_TRAIT_POLLS),
                      .to = to,
                      .next = *bucket,
                      .older = walker->newest_pass};
@@ -120,7 +121,7 @@ __attribute__((noinline, no_sanitize_address)) walker_t *walker_step(strata_call
         pass = turn(call, base);
     walker_t *walker = walker_mine;
     if (strata_likely(pass != NULL)) {
-        uint64_t calls = PEEK(walker->calls) + 1;
+        uint64_t calls = PEEK(walker->calls) + pass->tick;
         POST(walker->calls, calls);
         POST(pass->count, PEEK(pass->count) + 1);
         POST(pass->latest, calls);

@@ -24,7 +24,8 @@ typedef struct pass {
     const shortcut_t *shortcut; /* that recognised its target last time */
     const strata_edge_t *edge;
     _Atomic uint64_t count;
-    _Atomic uint64_t latest; /* the thread's number of calls, at that time */
+    _Atomic uint64_t latest; /* the thread's `calls` at that time */
+    uint64_t tick;           /* what it adds to them */
 
     const strata_state_t *_Atomic to;
     struct pass *next; /* in its bucket */
@@ -34,7 +35,7 @@ typedef struct pass {
 typedef struct walker {
     pass_t *_Atomic last;
     _Atomic stance_t stance;
-    _Atomic uint64_t calls;
+    _Atomic uint64_t calls; /* without polls, whose number is chance */
 
     pass_t adrift; /* stands for a pass before the first, and for any that did not fit */
     pass_t *_Atomic newest_pass;

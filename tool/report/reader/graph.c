@@ -14,7 +14,7 @@ enum {
     OUTWARD_LIMIT = 32, /* frames to search for one that is not from a system header */
 };
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+uint64_t graph_mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
@@ -24,7 +24,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        hash = mix(hash, ((const unsigned char *)bytes)[i]);
+        hash = graph_mix(hash, ((const unsigned char *)bytes)[i]);
     return hash;
 }
 
@@ -60,8 +60,9 @@ static void read_frames(graph_t *graph, cursor_t *body, const payload_t *payload
             break;
         uint32_t object = frame.location.object;
         frame.identity = frame.caller != 0 ? graph->frames[frame.caller - 1].identity : 0;
-        frame.identity = mix(frame.identity, objects[object <= payload->object_count ? object : 0]);
-        frame.identity = mix(frame.identity, frame.location.offset);
+        frame.identity =
+            graph_mix(frame.identity, objects[object <= payload->object_count ? object : 0]);
+        frame.identity = graph_mix(frame.identity, frame.location.offset);
         HEAP_PUSH(graph->frames, graph->frame_count) = frame;
     }
     free(objects);

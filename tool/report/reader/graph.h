@@ -31,7 +31,7 @@ typedef struct graph_edge {
 typedef struct graph_pass {
     uint32_t edge;
     uint64_t count;
-    uint64_t age; /* the calls that the thread has made since it last took the edge */
+    uint64_t age; /* the thread's calls since it last took the edge, without polls */
 } graph_pass_t;
 
 typedef enum graph_stance {
@@ -65,5 +65,8 @@ typedef struct graph {
 /* False, with nothing to free, if the process has no graph. */
 bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *pool);
 void graph_free(graph_t *graph);
+
+/* Adds a value to a hash, as identities are made. */
+uint64_t graph_mix(uint64_t hash, uint64_t value);
 
 #endif
