@@ -43,6 +43,15 @@ static void read_dynamic_entry(image_t *image, const ElfW(Dyn) * entry)
     }
 }
 
+void image_read_dynamic(image_t *image)
+{
+    for (size_t i = 0; i < image->segment_count; i++)
+        if (image->segments[i].p_type == PT_DYNAMIC)
+            image->dynamic = (const ElfW(Dyn) *)(image->base + image->segments[i].p_vaddr);
+    for (const ElfW(Dyn) *entry = image->dynamic; entry != NULL && entry->d_tag != DT_NULL; entry++)
+        read_dynamic_entry(image, entry);
+}
+
 typedef struct visit {
     image_visitor_t visitor;
     void *context;
@@ -58,11 +67,7 @@ static int visit_one(struct dl_phdr_info *info, size_t size, void *context)
                      .segments = info->dlpi_phdr,
                      .segment_count = info->dlpi_phnum,
                      .position = visit->position++};
-    for (size_t i = 0; i < image.segment_count; i++)
-        if (image.segments[i].p_type == PT_DYNAMIC)
-            image.dynamic = (const ElfW(Dyn) *)(image.base + image.segments[i].p_vaddr);
-    for (const ElfW(Dyn) *entry = image.dynamic; entry != NULL && entry->d_tag != DT_NULL; entry++)
-        read_dynamic_entry(&image, entry);
+    image_read_dynamic(&image);
     return !visit->visitor(&image, visit->context);
 }
 

@@ -21,6 +21,9 @@ typedef struct image {
     size_t position; /* in the loader's list, which starts in the order of symbol search */
 } image_t;
 
+/* Completes an image whose base and segments are set. */
+void image_read_dynamic(image_t *image);
+
 /* Returns false to end the visit. */
 typedef bool (*image_visitor_t)(const image_t *image, void *context);
 

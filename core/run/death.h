@@ -10,6 +10,12 @@
  * without warning when this one is gone. */
 void death_record(ending_t ending);
 
+/* The same in a signal's handler, whose `context` may be NULL. */
+void death_record_signal(int signal, const void *where, const void *context);
+
+/* The program is about to handle a request to end, and may be too stuck to obey. */
+void death_foresee(const void *context);
+
 /* A handler of the program's or of a library's is about to see a signal. It may recover, or end the
  * process in another way, and then the signal is recorded as the cause. */
 void death_suspect(int signal, const void *where, bool blocked);

@@ -2,17 +2,24 @@
  * handler can read it. */
 #include "core/run/objects.h"
 
+#include "core/loader/mapped.h"
+#include "core/loader/owner.h"
 #include "record/launch.h"
 #include "record/writer.h"
 
+#include <locale.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/peril.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 enum {
     BUILD_ID_MAX = 64,
+    MARK_MAX = 128,
 };
 
 typedef struct object {
@@ -22,6 +29,12 @@ typedef struct object {
     uintptr_t end;
     strata_owner_t owner;
     bool is_program;
+    bool is_surveyed; /* else it was found in an emergency, and has yet to be hooked */
+    uintptr_t unwind_index;
+    /* Bytes of its own, which another binary in its place would not have. */
+    uintptr_t mark_address;
+    size_t mark_size;
+    unsigned char mark[MARK_MAX];
     _Atomic uint32_t number; /* 0 until a location refers to it */
     unsigned char build_id[BUILD_ID_MAX];
     size_t build_id_size;
@@ -42,6 +55,10 @@ static void read_segments(object_t *object, const image_t *image)
         memcpy(object->build_id, build_id, size);
         object->build_id_size = size;
     }
+    bool has_id = object->build_id_size > 0;
+    object->mark_address = has_id ? (uintptr_t)build_id : (uintptr_t)image->segments;
+    object->mark_size = MIN(MARK_MAX, has_id ? size : image->segment_count * sizeof(ElfW(Phdr)));
+    memcpy(object->mark, (const void *)object->mark_address, object->mark_size);
     object->start = UINTPTR_MAX;
     for (size_t i = 0; i < image->segment_count; i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
@@ -50,6 +67,8 @@ static void read_segments(object_t *object, const image_t *image)
             object->start = start;
         if (segment->p_type == PT_LOAD && start + segment->p_memsz > object->end)
             object->end = start + segment->p_memsz;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            object->unwind_index = start;
     }
 }
 
@@ -73,13 +92,15 @@ static char *mapped_path(uintptr_t address)
     return path;
 }
 
-void objects_add(const image_t *image, strata_owner_t owner)
+static size_t size_for(const image_t *image)
 {
-    size_t name_size = strlen(image->path) + 1;
-    object_t *object = calloc(1, sizeof(*object) + name_size);
-    if (object == NULL)
-        return;
-    memcpy(object->name, image->path, name_size);
+    return sizeof(object_t) + strlen(image->path) + 1;
+}
+
+/* `object` is zeroed, and of size_for the image. */
+static void add(object_t *object, const image_t *image, strata_owner_t owner)
+{
+    memcpy(object->name, image->path, strlen(image->path) + 1);
     object->base = image->base;
     object->owner = owner;
     object->is_program = image->position == 0;
@@ -96,7 +117,17 @@ void objects_add(const image_t *image, strata_owner_t owner)
         object->modified = (uint64_t)file.st_mtime;
     }
     object->older = newest;
-    newest = object;
+    while (!atomic_compare_exchange_weak(&newest, &object->older, object))
+        continue;
+}
+
+void objects_add(const image_t *image, strata_owner_t owner)
+{
+    object_t *object = calloc(1, size_for(image));
+    if (object == NULL)
+        return;
+    object->is_surveyed = true;
+    add(object, image, owner);
 }
 
 /* The newest wins, as a binary may take the place of one that was unloaded. */
@@ -114,7 +145,8 @@ strata_owner_t objects_owner(const image_t *image)
         if (image->segments[i].p_type != PT_LOAD)
             continue;
         const object_t *object = find((const void *)(image->base + image->segments[i].p_vaddr));
-        if (object != NULL && object->base == image->base && strcmp(object->name, image->path) == 0)
+        if (object != NULL && object->is_surveyed && object->base == image->base &&
+            strcmp(object->name, image->path) == 0)
             return object->owner;
         break;
     }
@@ -140,6 +172,58 @@ strata_owner_t objects_locate(const void *address, strata_location_t *location)
         location->offset = location->object != 0 ? (uintptr_t)address - object->base : 0;
     }
     return object != NULL ? object->owner : STRATA_OWNER_UNKNOWN;
+}
+
+static bool is_loaded(const object_t *object)
+{
+    unsigned char now[MARK_MAX];
+    return strata_peek(now, object->mark_address, object->mark_size) == object->mark_size &&
+           memcmp(now, object->mark, object->mark_size) == 0;
+}
+
+/* Matching names in another locale than C may load a converter. The C locale is never allocated. */
+static strata_owner_t owner_in_emergency(const image_t *image)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t before = uselocale(plain);
+    strata_owner_t owner = owner_of(image);
+    uselocale(before);
+    return owner;
+}
+
+/* Adds a binary that was loaded since the last survey. */
+static object_t *discover(uintptr_t address)
+{
+    static atomic_flag busy = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&busy))
+        return NULL;
+    image_t image;
+    object_t *object = MAP_FAILED;
+    if (mapped_image(address, &image))
+        object = mmap(NULL, size_for(&image), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                      -1, 0);
+    if (object != MAP_FAILED)
+        add(object, &image, owner_in_emergency(&image));
+    atomic_flag_clear(&busy);
+    return object != MAP_FAILED ? object : NULL;
+}
+
+bool strata_binary_find(uintptr_t address, strata_binary_t *binary)
+{
+    object_t *object = find((const void *)address);
+    if (object == NULL || !is_loaded(object))
+        object = discover(address);
+    if (object == NULL)
+        return false;
+    *binary = (strata_binary_t){.base = object->base,
+                                .start = object->start,
+                                .end = object->end,
+                                .unwind_index = object->unwind_index,
+                                .object = number_of(object),
+                                .owner = object->owner,
+                                .is_program = object->is_program,
+                                .path = object->path};
+    return true;
 }
 
 void objects_write(strata_record_t *record)

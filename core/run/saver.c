@@ -3,6 +3,7 @@
 
 #include "core/run/journal.h"
 #include "core/run/node_file.h"
+#include "core/run/peril.h"
 #include "core/run/snapshot.h"
 
 #include <pthread.h>
@@ -31,6 +32,8 @@ static void *save_often(void *context)
         if (atomic_compare_exchange_strong(&state, &stopping, ABSENT))
             return NULL;
         journal_write(RECORD_SLOT, snapshot_write, alerted ? &alerted : NULL);
+        if (alerted && peril_announce((strata_peril_t){0}))
+            journal_write(RECORD_SLOT, snapshot_write, &alerted);
     }
 }
 

@@ -6,6 +6,8 @@
 #include "core/loader/hook.h"
 #include "core/run/death.h"
 #include "core/run/journal.h"
+#include "core/run/objects.h"
+#include "core/run/peril.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -89,17 +91,32 @@ static const void *instruction_of(const ucontext_t *context)
 #endif
 }
 
-static void die(int number, const void *where)
+static void die(int number, const void *where, const void *context)
 {
-    death_record((ending_t){RECORD_SIGNALLED, number, where, NO_FUNCTION});
+    death_record_signal(number, where, context);
     set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     /* It is delivered as the handler returns, so a core file shows the faulting instruction. */
     raise(number);
 }
 
-static void hand_over(int number, siginfo_t *info, void *context, const void *where)
+/* The handlers of MPI and of Fortran's runtime print a backtrace and end the process. A smashed
+ * stack or heap may crash or hang them first. */
+static bool is_undertaker(const struct sigaction *action)
 {
+    strata_owner_t owner = objects_locate((const void *)action->sa_sigaction, NULL);
+    return owner == STRATA_OWNER_MPI || owner == STRATA_OWNER_RUNTIME;
+}
+
+/* `sound` is the context if it is the kernel's, else NULL. */
+static void hand_over(int number, siginfo_t *info, void *context, const ucontext_t *sound)
+{
+    const void *where = sound != NULL ? instruction_of(sound) : NULL;
     struct sigaction action = wanted[number];
+    bool doomed = is_among(FAULTS, number) && is_undertaker(&action);
+    if (doomed)
+        death_record_signal(number, where, sound);
+    else if (number == SIGTERM)
+        death_foresee(sound);
     if ((unsigned)action.sa_flags & SA_RESETHAND) {
         wanted[number].sa_handler = SIG_DFL;
         install(number);
@@ -113,11 +130,15 @@ static void hand_over(int number, siginfo_t *info, void *context, const void *wh
     /* abort ends the process once the handler returns, in a way that we cannot see. */
     if (number == SIGABRT &&
         snapshot_set_ending((ending_t){RECORD_SIGNALLED, number, where, NO_FUNCTION})) {
+        peril_announce((strata_peril_t){true, sound, where});
         journal_write_last(snapshot_write, NULL);
         snapshot_clear_ending();
     }
-    if (wanted[number].sa_handler != SIG_DFL)
-        death_acquit();
+    if (wanted[number].sa_handler == SIG_DFL)
+        return;
+    death_acquit();
+    if (doomed)
+        snapshot_clear_ending();
 }
 
 /* Someone has replaced our handler past the hooks, and calls it as the previous one. */
@@ -130,21 +151,21 @@ static bool is_displaced(int number)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int error = errno;
-    const void *where = NULL;
+    const ucontext_t *sound = NULL;
     /* The kernel puts the context a little above this frame. Whoever calls us as a plain handler
      * passes none, and then it is whatever a register held. */
     if ((uintptr_t)context - (uintptr_t)__builtin_frame_address(0) < CONTEXT_DISTANCE) {
-        where = instruction_of(context);
-        death_review(&((const ucontext_t *)context)->uc_sigmask, number);
+        sound = context;
+        death_review(&sound->uc_sigmask, number);
     }
     /* That someone may even be called from within the delivery that we began. */
     bool circled = delivery.context == context && __builtin_frame_address(0) < delivery.depth;
     if (wanted[number].sa_handler == SIG_DFL || circled) {
         /* Had it seen SIG_DFL, it would have called nothing; but a fault would come again. */
         if (is_among(FAULTS, number) || !(circled || is_displaced(number)))
-            die(number, where);
+            die(number, sound != NULL ? instruction_of(sound) : NULL, sound);
     } else if (wanted[number].sa_handler != SIG_IGN) {
-        hand_over(number, info, context, where);
+        hand_over(number, info, context, sound);
     }
     errno = error;
 }

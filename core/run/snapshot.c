@@ -22,6 +22,7 @@ static char host[HOST_NAME_MAX + 1];
 static char library[128];
 static _Atomic uint64_t running_since, finalized_at;
 static ending_t ending;
+static uint64_t ended_ns;
 static _Atomic progress_t ending_progress;
 
 static uint64_t now(clockid_t clock)
@@ -70,6 +71,7 @@ bool snapshot_set_ending(ending_t first)
     if (!atomic_compare_exchange_strong(&ending_progress, &unset, BEING_SET))
         return false;
     ending = first;
+    ended_ns = now(CLOCK_REALTIME);
     ending_progress = SET;
     return true;
 }
@@ -93,6 +95,9 @@ static record_process_t describe_process(void)
     if (ending_progress == SET) {
         strata_location_t where;
         objects_locate(ending.where, &where);
+        /* The time that dying takes must not change who failed first. */
+        if (process.saved_ns - ended_ns < RECORD_SAVE_SECONDS * 1000000000ULL)
+            process.saved_ns = ended_ns;
         process.state = ending.state;
         process.code = (uint64_t)(int64_t)ending.code;
         process.where_object = where.object;

@@ -67,6 +67,8 @@ static void add_libraries(const prelink_t *link, config_names_t *command)
     if (table_needs_zlib(link))
         config_names_add(work.arena, command, "-lz");
     config_names_add(work.arena, command, "-Wl" PRELINK_WRAPPED(WRAP_FLAG));
+    /* Stacks are unwound by this index, which compilers leave out of a static program. */
+    config_names_add(work.arena, command, "-Wl,--eh-frame-hdr");
     config_names_add(work.arena, command, "-pthread");
     config_names_add(work.arena, command, "-ldl");
 }
