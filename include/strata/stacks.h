@@ -10,8 +10,11 @@ STRATA_BEGIN_DECLS
 typedef struct strata_sampled {
     int32_t thread; /* the kernel's number for it */
     bool answered;  /* its stack is in the sample */
-    bool
-        application; /* it runs the application's code, or may: it is no idle helper of a library */
+    /* It runs the application's code, or may: it is no idle helper of a library. */
+    bool application;
+    /* Outside MPI, it waits for other threads of the process with no time limit: at an OpenMP
+     * barrier, for a lock or a condition, or to join one. So it cannot go on by itself. */
+    bool waiting;
 } strata_sampled_t;
 
 typedef struct strata_stacks {

@@ -121,11 +121,14 @@ static void a_killed_job_says_what_is_lost(void **state)
     assert_int_equal(report(), 0);
     assert_at("run.outcome", "killed");
     assert_at("run.fates", "{\"terminated\":\"0,2\",\"vanished\":\"1\"}");
-    assert_at("findings.#", "1");
-    assert_at("findings.0.kind", "incomplete");
+    assert_at("run.missing_ranks", "1");
+    assert_at("findings.#", "2");
+    assert_at("findings.0.kind", "crash");
     assert_at("findings.0.ranks", "1");
-    assert_has(at("findings.0.message"), "rank 1 left no final record");
-    assert_has(at("findings.0.message"), "last 2 seconds");
+    assert_has(at("findings.0.message"), "rank 1 is missing, and the suspect");
+    assert_at("findings.1.kind", "incomplete");
+    assert_has(at("findings.1.message"), "rank 1 left no final record");
+    assert_has(at("findings.1.message"), "last 2 seconds");
 }
 
 static void a_process_of_this_node_lives_only_if_it_is_the_same(void **state)

@@ -1,6 +1,8 @@
 /* Sorts processes by their fates, and keeps the earliest of those that may have ended the job. */
 #include "tool/report/analyses/ending.h"
 
+#include "tool/report/methods/stacks/spot.h"
+
 #include <signal.h>
 
 static bool is_fault(uint64_t number)
@@ -34,6 +36,17 @@ static void keep_earlier(last_word_t *kept, const last_word_t *other)
         *kept = *other;
 }
 
+static void locate_failure(last_word_t *word, const process_t *process)
+{
+    spot_t spot;
+    word->where = word->place != NULL && word->place->application ? word->place : NULL;
+    if (!stacks_failure(process, &spot))
+        return;
+    word->where = spot.where != NULL ? spot.where : word->where;
+    word->callee = spot.callee;
+    word->in_mpi = spot.in_mpi;
+}
+
 void ending_add(ending_t *ending, const process_t *process)
 {
     const record_process_t *record = &process->record;
@@ -48,8 +61,10 @@ void ending_add(ending_t *ending, const process_t *process)
         /* A signal's location is an instruction, which need not be a call. */
         const char *call = record->state == RECORD_SIGNALLED ? "" : record->call;
         word.place = payload_place(&process->payload, where, call);
+        locate_failure(&word, process);
         keep_earlier(&ending->failure, &word);
     } else if (fate == FATE_EXITED && record->code != 0) {
+        locate_failure(&word, process);
         keep_earlier(&ending->bad_exit, &word);
     } else if (fate == FATE_TERMINATED && record->state == RECORD_SIGNALLED) {
         keep_earlier(&ending->termination, &word);

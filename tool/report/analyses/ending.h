@@ -31,6 +31,11 @@ typedef struct last_word {
     uint32_t rank;
     record_process_t record;
     const place_t *place;
+    /* By the failing thread's stack, if there is one: the application's innermost frame, and the
+     * function outside the application that it had called. */
+    const place_t *where;
+    const char *callee;
+    bool in_mpi;
 } last_word_t;
 
 typedef struct ending {
@@ -50,6 +55,10 @@ void ending_add(ending_t *ending, const process_t *process);
 void ending_merge(ending_t *into, const ending_t *from);
 outcome_t ending_conclude(const ending_t *ending, findings_t *findings, pool_t *pool);
 void ending_free(ending_t *ending);
+
+/* The ranks that left no final record while most others were terminated, or NULL: their death is
+ * the likely cause. */
+const ranks_t *ending_suspects(const ending_t *ending);
 
 const char *outcome_name(outcome_t outcome);
 const char *fate_name(fate_t fate);

@@ -33,14 +33,25 @@ static void describe_signal(const last_word_t *word, finding_t *finding, char **
     const place_t *place = word->place;
     finding->signal = ending_signal_name(code_of(word), pool);
     heap_append(text, " crashed with %s (%s)", finding->signal, strsignal(code_of(word)));
-    if (place != NULL && place->function != NULL)
-        heap_append(text, " in %s()", place->function);
-    if (place != NULL && !place->application)
-        heap_append(text, " in %s", basename(place->file != NULL ? place->file : place->object));
+    if (word->callee != NULL) {
+        heap_append(text, " in %s()", word->callee);
+    } else if (place != NULL) {
+        if (place->function != NULL)
+            heap_append(text, " in %s()", place->function);
+        if (!place->application)
+            heap_append(text, " in %s",
+                        basename(place->file != NULL ? place->file : place->object));
+    }
+    if (word->where != NULL && word->where != place && word->where->function != NULL)
+        heap_append(text, "%s %s()",
+                    word->callee != NULL || place != NULL ? ", called from" : " under",
+                    word->where->function);
     if (finding->call != NULL)
         heap_append(text, ", during %s", finding->call);
-    /* Bad arguments make a sound library fault too, so its code proves nothing. */
-    finding->blame = finding->where != NULL ? STRATA_BLAME_APPLICATION : STRATA_BLAME_UNKNOWN;
+    /* Bad arguments make a sound MPI library fault too, so its code proves nothing. */
+    bool own = finding->where != NULL && !word->in_mpi;
+    finding->blame = own ? STRATA_BLAME_APPLICATION : STRATA_BLAME_UNKNOWN;
+    finding->call = word->in_mpi ? word->callee : finding->call;
 }
 
 static void add_crash(const last_word_t *word, findings_t *findings, pool_t *pool)
@@ -54,7 +65,7 @@ static void add_crash(const last_word_t *word, findings_t *findings, pool_t *poo
         .blame = STRATA_BLAME_APPLICATION,
         .precedence = PRECEDENCE_CRASH,
         .call = word->record.call[0] != '\0' ? word->record.call : NULL,
-        .where = word->place != NULL && word->place->application ? word->place : NULL,
+        .where = word->where,
         .has_code = state == RECORD_ABORTED || state == RECORD_EXITED,
         .code = code_of(word),
     };
@@ -70,6 +81,7 @@ static void add_crash(const last_word_t *word, findings_t *findings, pool_t *poo
     } else {
         finding.blame = STRATA_BLAME_UNKNOWN;
         heap_append(&text, " was ended by the MPI library after a fatal error");
+        finding.call = finding.call == NULL && word->in_mpi ? word->callee : finding.call;
         if (finding.call != NULL)
             heap_append(&text, "; its latest call was %s", finding.call);
     }
@@ -120,9 +132,35 @@ static void add_kill(const ending_t *ending, findings_t *findings, pool_t *pool)
         heap_append(&text, "; %ju had not left MPI_Init", (uintmax_t)ending->starting);
 
     fate_t suspects = vanished > 0 ? FATE_VANISHED : FATE_TERMINATED;
-    findings_add_incomplete(findings, PRECEDENCE_KILL, &ending->fates[suspects].ranks,
-                            pool_take(pool, text))
-        ->signal = signal;
+    finding_t *finding = findings_add_incomplete(
+        findings, PRECEDENCE_KILL, &ending->fates[suspects].ranks, pool_take(pool, text));
+    finding->signal = signal;
+    finding->order = 1; /* after the suspects */
+}
+
+const ranks_t *ending_suspects(const ending_t *ending)
+{
+    const ranks_t *vanished = &ending->fates[FATE_VANISHED].ranks;
+    bool few = ending->fates[FATE_VANISHED].processes <= ending->fates[FATE_TERMINATED].processes;
+    return vanished->count > 0 && few ? vanished : NULL;
+}
+
+/* Only a warning: a rank that is too slow to save between SIGTERM and SIGKILL looks the same. */
+static void add_suspects(const ending_t *ending, findings_t *findings, pool_t *pool)
+{
+    const ranks_t *suspects = ending_suspects(ending);
+    if (suspects == NULL)
+        return;
+    bool several = ranks_size(suspects) > 1;
+    finding_t finding = {
+        .kind = "crash",
+        .precedence = PRECEDENCE_KILL,
+        .message = pool_format(pool,
+                               "%s %s missing, and the suspect: %s died without a record, as by "
+                               "kill -9 or for lack of memory, while the others were terminated",
+                               ranks_phrase(suspects, pool), several ? "are" : "is",
+                               several ? "they" : "it")};
+    findings_add(findings, finding, suspects);
 }
 
 /* The process whose failure ended the job, or NULL. */
@@ -154,6 +192,7 @@ outcome_t ending_conclude(const ending_t *ending, findings_t *findings, pool_t *
     bool exited = ending->fates[FATE_EXITED].processes > 0;
     if (exited)
         add_early_exit(ending, findings, pool);
+    add_suspects(ending, findings, pool);
     if (killed)
         add_kill(ending, findings, pool);
     if (ending->fates[FATE_RUNNING].processes > 0)

@@ -92,6 +92,9 @@ void run_conclude(run_t *run)
             ranks_complement(&job->summary.world.present, world_size(&job->summary.world));
         if (job->missing.count > 0 && !damage_explains)
             add_missing(run, job);
+        const ranks_t *suspects = ending_suspects(&job->summary.ending);
+        if (suspects != NULL && job->outcome == OUTCOME_KILLED && !damage_explains)
+            ranks_merge(&job->missing, suspects);
         for (size_t k = first; k < run->findings.count; k++)
             run->findings.items[k].job = i + 1;
         if (job->outcome > run->outcome)

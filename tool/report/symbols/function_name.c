@@ -69,6 +69,8 @@ char *function_name_of_symbol(const char *symbol)
         drop_result(demangled);
         return demangled;
     }
+    if (strcmp(name, "MAIN__") == 0)
+        name[strlen("MAIN")] = '\0';
     /* gfortran's __module_MOD_procedure */
     const char *marker = strncmp(name, "__", 2) == 0 ? strstr(name, "_MOD_") : NULL;
     if (marker != NULL)
@@ -145,8 +147,31 @@ static char *scope_of(Dwarf_Die *declaration, bool is_call_operator)
     return prefix;
 }
 
+bool function_is_region(const char *name)
+{
+    return name != NULL && (strstr(name, "._omp_fn.") != NULL || strstr(name, ".omp_") != NULL);
+}
+
+/* gcc puts a region's DIE within that of the function that holds it. */
+static bool find_holder(Dwarf_Die *region, Dwarf_Die *holder)
+{
+    Dwarf_Die declaration = function_declaration(region), scope;
+    bool found = false, in_unit = dwarf_diecu(&declaration, &scope, NULL, NULL) != NULL;
+    while (in_unit && step_towards(&scope, dwarf_dieoffset(&declaration))) {
+        const char *name = dwarf_diename(&scope);
+        if (dwarf_tag(&scope) == DW_TAG_subprogram && name != NULL && !function_is_region(name)) {
+            *holder = scope;
+            found = true;
+        }
+    }
+    return found;
+}
+
 char *function_name_of_die(Dwarf_Die *function)
 {
+    Dwarf_Die holder;
+    if (function_is_region(function_symbol_of_die(function)) && find_holder(function, &holder))
+        function = &holder;
     const char *name = dwarf_diename(function);
     if (name == NULL || strstr(name, "._omp_fn.") != NULL) {
         const char *symbol = function_symbol_of_die(function);

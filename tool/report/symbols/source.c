@@ -115,25 +115,81 @@ static place_t make_place(unit_t *unit, const char *function, position_t positio
     return place;
 }
 
-place_t source_place(binary_t *binary, uint64_t address, pool_t *pool)
+static bool is_region(Dwarf_Die *function)
+{
+    return function_is_region(function_symbol_of_die(function));
+}
+
+/* clang numbers its regions, but gives the code that starts one the line of its declaration. */
+static bool move_to_holder(unit_t *unit, Dwarf_Die *region)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    int wanted, line, other;
+    const char *file = dwarf_decl_file(region);
+    if (dwarf_decl_line(region, &wanted) != 0 ||
+        dwarf_getsrclines(&unit->lines, &rows, &count) != 0)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr address;
+        if (dwarf_lineno(row, &line) != 0 || line != wanted || dwarf_lineaddr(row, &address) != 0)
+            continue;
+        const char *path = dwarf_linesrc(row, NULL, NULL);
+        Dwarf_Die *function = debug_index_function(unit, address), frames[DIE_DEPTH_LIMIT];
+        if (function == NULL || (file != NULL && path != NULL && strcmp(file, path) != 0))
+            continue;
+        Dwarf_Die *inner = &frames[list_frames(*function, address, frames) - 1];
+        if (dwarf_decl_line(inner, &other) == 0 && other <= wanted - is_region(inner)) {
+            *region = *inner;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *name_of(unit_t *unit, Dwarf_Die function, pool_t *pool)
+{
+    /* Each move is to an earlier line. */
+    for (const char *symbol; (symbol = function_symbol_of_die(&function)) != NULL &&
+                             strstr(symbol, ".omp_") != NULL && move_to_holder(unit, &function);)
+        continue;
+    char *name = function_name_of_die(&function);
+    return name != NULL ? pool_take(pool, name) : NULL;
+}
+
+size_t source_frames(binary_t *binary, uint64_t address, pool_t *pool,
+                     source_frame_t frames[DIE_DEPTH_LIMIT])
 {
     const char *symbol = symbol_table_name(&binary->table, address);
     const char *outermost = symbol ? pool_take(pool, function_name_of_symbol(symbol)) : NULL;
     unit_t *unit = debug_index_unit(&binary->index, address);
     position_t position = unit != NULL ? position_of_address(unit, address) : (position_t){0};
     Dwarf_Die *function = unit != NULL ? debug_index_function(unit, address) : NULL;
-    if (function == NULL)
-        return make_place(unit, outermost, position, pool);
-
-    Dwarf_Die frames[DIE_DEPTH_LIMIT];
-    for (size_t i = list_frames(*function, address, frames) - 1;; i--) {
-        char *name = function_name_of_die(&frames[i]);
-        const char *fallback = i == 0 ? outermost : NULL;
-        place_t place = make_place(unit, name ? pool_take(pool, name) : fallback, position, pool);
-        if (place.application || i == 0)
-            return place;
-        position = position_of_call(unit, &frames[i]);
+    if (function == NULL) {
+        frames[0] = (source_frame_t){make_place(unit, outermost, position, pool),
+                                     function_is_region(symbol)};
+        return 1;
     }
+
+    Dwarf_Die dies[DIE_DEPTH_LIMIT];
+    size_t count = list_frames(*function, address, dies);
+    for (size_t i = count; i-- > 0;) {
+        const char *name = name_of(unit, dies[i], pool);
+        name = name == NULL && i == 0 ? outermost : name;
+        frames[i] = (source_frame_t){make_place(unit, name, position, pool), is_region(&dies[i])};
+        position = position_of_call(unit, &dies[i]);
+    }
+    return count;
+}
+
+place_t source_place(binary_t *binary, uint64_t address, pool_t *pool)
+{
+    source_frame_t frames[DIE_DEPTH_LIMIT];
+    size_t inner = source_frames(binary, address, pool, frames) - 1;
+    while (inner > 0 && !frames[inner].place.application)
+        inner--;
+    return frames[inner].place;
 }
 
 bool source_covers(binary_t *binary, uint64_t address)

@@ -52,6 +52,25 @@ const char *symbol_table_name(const symbol_table_t *table, uint64_t address)
     return span != NULL ? table->names[span->item] : NULL;
 }
 
+static bool is_plainer(const char *name, const char *other)
+{
+    size_t hidden = strspn(name, "_"), other_hidden = strspn(other, "_");
+    return hidden != other_hidden ? hidden < other_hidden
+                                  : strcspn(name, "@") < strcspn(other, "@");
+}
+
+const char *symbol_table_public_name(const symbol_table_t *table, uint64_t address)
+{
+    const span_t *found = spans_find(&table->spans, address);
+    if (found == NULL)
+        return NULL;
+    const char *best = table->names[found->item];
+    for (const span_t *span = found; span > table->spans.spans && span[-1].start == found->start;)
+        if (is_plainer(table->names[(--span)->item], best))
+            best = table->names[span->item];
+    return best;
+}
+
 uint64_t symbol_table_address(const symbol_table_t *table, const char *name)
 {
     uint64_t address = 0;

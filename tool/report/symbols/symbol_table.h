@@ -20,6 +20,10 @@ void symbol_table_free(symbol_table_t *table);
  * binary is mostly another function's. */
 const char *symbol_table_name(const symbol_table_t *table, uint64_t address);
 
+/* The same, but of a function's several names the one that its callers use: "sleep", and not
+ * "__GI___sleep". */
+const char *symbol_table_public_name(const symbol_table_t *table, uint64_t address);
+
 /* 0 unless exactly one function has the name. */
 uint64_t symbol_table_address(const symbol_table_t *table, const char *name);
 

@@ -21,6 +21,7 @@ struct symbols {
     search_path_t search;
     map_t binaries;  /* of known_binary_t, by identity */
     map_t addresses; /* of pointers to places */
+    map_t frames;    /* of arrays of inlined_t */
     map_t places;
 };
 
@@ -36,7 +37,10 @@ void symbols_free(symbols_t *symbols)
 {
     for (size_t i = 0; i < symbols->binaries.count; i++)
         binary_close(&((known_binary_t *)map_at(&symbols->binaries, i))->binary);
+    for (size_t i = 0; i < symbols->frames.count; i++)
+        free(*(inlined_t **)map_at(&symbols->frames, i));
     map_free(&symbols->binaries);
+    map_free(&symbols->frames);
     map_free(&symbols->addresses);
     map_free(&symbols->places);
     free(symbols);
@@ -59,12 +63,23 @@ static known_binary_t *know_binary(symbols_t *symbols, const object_t *object)
     return known;
 }
 
-static const place_t *look_up(symbols_t *symbols, known_binary_t *known, uint64_t offset,
-                              const char *call)
+static known_binary_t *binary_of(symbols_t *symbols, object_t *object)
 {
-    place_t place = {0};
-    if (call[0] == '\0' || !tail_call_place(&known->binary, offset, call, symbols->pool, &place))
-        place = source_place(&known->binary, offset, symbols->pool);
+    if (object->known == NULL)
+        object->known = know_binary(symbols, object);
+    return object->known;
+}
+
+const place_t *symbols_intern(symbols_t *symbols, place_t place)
+{
+    place_t *unique = map_get(&symbols->places, &place, sizeof(place), sizeof(place), NULL);
+    *unique = place;
+    return unique;
+}
+
+static const place_t *complete(symbols_t *symbols, known_binary_t *known, uint64_t offset,
+                               place_t place)
+{
     /* Of code that is not the user's, the library's name says more than a line. */
     if (!known->application)
         place = (place_t){.function = place.function};
@@ -74,22 +89,62 @@ static const place_t *look_up(symbols_t *symbols, known_binary_t *known, uint64_
         known->lacked_line = true;
         known->lacked_unit |= !source_covers(&known->binary, offset);
     }
-    place_t *unique = map_get(&symbols->places, &place, sizeof(place), sizeof(place), NULL);
-    *unique = place;
-    return unique;
+    return symbols_intern(symbols, place);
+}
+
+static const place_t *look_up(symbols_t *symbols, known_binary_t *known, uint64_t offset,
+                              const char *call)
+{
+    place_t place = {0};
+    if (call[0] == '\0' || !tail_call_place(&known->binary, offset, call, symbols->pool, &place))
+        place = source_place(&known->binary, offset, symbols->pool);
+    return complete(symbols, known, offset, place);
 }
 
 const place_t *symbols_place(symbols_t *symbols, object_t *object, uint64_t offset,
                              const char *call)
 {
-    if (object->known == NULL)
-        object->known = know_binary(symbols, object);
-    const uint64_t key[] = {(uintptr_t)object->known, offset, (uintptr_t)call};
+    const uint64_t key[] = {(uintptr_t)binary_of(symbols, object), offset, (uintptr_t)call};
     const place_t **place =
         map_get(&symbols->addresses, key, sizeof(key), sizeof(const place_t *), NULL);
     if (*place == NULL)
         *place = look_up(symbols, object->known, offset, call);
     return *place;
+}
+
+static inlined_t *list_frames(symbols_t *symbols, known_binary_t *known, uint64_t offset,
+                              const char *call)
+{
+    source_frame_t found[DIE_DEPTH_LIMIT + 1] = {0};
+    size_t count = source_frames(&known->binary, offset, symbols->pool, found);
+    if (call[0] != '\0')
+        count += tail_call_place(&known->binary, offset, call, symbols->pool, &found[count].place);
+    inlined_t *frames = heap_zeroed((count + 1) * sizeof(*frames));
+    for (size_t i = 0; i < count; i++)
+        frames[i] =
+            (inlined_t){complete(symbols, known, offset, found[i].place), found[i].is_region};
+    return frames;
+}
+
+const inlined_t *symbols_frames(symbols_t *symbols, object_t *object, uint64_t offset,
+                                const char *call)
+{
+    const uint64_t key[] = {(uintptr_t)binary_of(symbols, object), offset, (uintptr_t)call};
+    inlined_t **frames = map_get(&symbols->frames, key, sizeof(key), sizeof(inlined_t *), NULL);
+    if (*frames == NULL)
+        *frames = list_frames(symbols, object->known, offset, call);
+    return *frames;
+}
+
+const char *symbols_symbol(symbols_t *symbols, object_t *object, uint64_t offset)
+{
+    const char *name = symbol_table_public_name(&binary_of(symbols, object)->binary.table, offset);
+    return name != NULL ? pool_text(symbols->pool, name) : NULL;
+}
+
+pool_t *symbols_pool(const symbols_t *symbols)
+{
+    return symbols->pool;
 }
 
 static const char *note_on(const known_binary_t *known, pool_t *pool)

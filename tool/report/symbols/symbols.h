@@ -36,6 +36,24 @@ void symbols_free(symbols_t *symbols);
 const place_t *symbols_place(symbols_t *symbols, object_t *object, uint64_t offset,
                              const char *call);
 
+typedef struct inlined {
+    const place_t *place;
+    bool is_region; /* the body of an OpenMP region or task */
+} inlined_t;
+
+/* The function at an address and those inlined into it, outermost first, whether the application's
+ * or not; then the one that jumped to `call`, if any. A NULL place ends the list. */
+const inlined_t *symbols_frames(symbols_t *symbols, object_t *object, uint64_t offset,
+                                const char *call);
+
+/* The symbol at an address as it is spelt, or NULL. This reads no debug information. */
+const char *symbols_symbol(symbols_t *symbols, object_t *object, uint64_t offset);
+
+/* The one pointer for a place that comes from no address. Its strings must be the pool's. */
+const place_t *symbols_intern(symbols_t *symbols, place_t place);
+
+pool_t *symbols_pool(const symbols_t *symbols);
+
 /* Sentences that say why some of the application's binaries gave no lines, and what to do. The
  * caller frees the array. */
 const char **symbols_notes(const symbols_t *symbols, size_t *count);

@@ -19,4 +19,7 @@ typedef struct spot {
  * up. False if the process has no sample. */
 bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot, pool_t *pool);
 
+/* Where the thread was that ended the process. False if that is not known. */
+bool stacks_failure(const process_t *process, spot_t *spot);
+
 #endif
