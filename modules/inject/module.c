@@ -142,5 +142,5 @@ static void inject_close(void)
 
 STRATA_MODULE(inject, .summary = "Put a fault into the program, for tests and demonstrations.",
               .options = inject_options, .config_size = sizeof(inject_config_t),
-              .needs = "callsites phases operations", .flags = STRATA_MODULE_APART, .order = 1,
+              .needs = "callsites phases operations", .flags = STRATA_MODULE_APART, .order = -10,
               .open = inject_open, .close = inject_close);

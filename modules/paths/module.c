@@ -130,5 +130,5 @@ static strata_status_t paths_open(strata_instance_t *self, const void *options)
 STRATA_MODULE(paths, .summary = "Keep the graph of call paths that each process goes through.",
               .options = paths_options, .config_size = sizeof(paths_config_t),
               .needs = "callsites operations", .scope = STRATA_SCOPE_PROCESS,
-              .flags = STRATA_MODULE_PROVIDER, .record_version = 1, .open = paths_open,
+              .flags = STRATA_MODULE_PROVIDER, .order = 12, .record_version = 1, .open = paths_open,
               .save = paths_save);
