@@ -1,5 +1,6 @@
 /* The module `check`: how it joins its providers, and the order of its parts. */
 #include "check.h"
+#include "match.h"
 
 check_t check;
 
@@ -23,6 +24,8 @@ static strata_status_t check_open(strata_instance_t *self, const void *config)
     strata_status_t status = join_providers(self);
     if (status == STRATA_OK)
         status = places_open(self);
+    if (status == STRATA_OK)
+        status = match_open(self);
     return status;
 }
 

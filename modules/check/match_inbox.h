@@ -1,0 +1,81 @@
+/* The messages that have been announced to this rank and not yet received, and its open receives.
+ *
+ * A header comes only with a message that is received whole. So each send is also announced by a
+ * note, which is all there is of one that is truncated or never received. */
+#ifndef CHECK_MATCH_INBOX_H
+#define CHECK_MATCH_INBOX_H
+
+#include "match_signature.h"
+
+#include <sys/queue.h>
+
+#pragma GCC visibility push(hidden)
+
+/* The field in the header. */
+typedef struct send_label {
+    strata_shared_location_t where;
+    uint32_t number; /* among the sender's announcements; 0 if there is none */
+    uint32_t function;
+    digest_t digest;
+    int32_t sender; /* in the world */
+    int32_t tag;
+} send_label_t;
+
+typedef struct announcement {
+    send_label_t label;
+    uint64_t comm; /* its identity */
+    MPI_Count bytes;
+} announcement_t;
+
+/* A receive, from its start to its completion. */
+typedef struct posted {
+    TAILQ_ENTRY(posted) link;
+    uint64_t comm;
+    int sender, tag; /* a world rank, or a wildcard */
+    place_t place;
+    const strata_type_t *type; /* held by the operation */
+    MPI_Count room;
+    uint64_t start; /* the position of that step in the replay */
+    bool wild;      /* a wildcard or a probe chose its sender */
+    bool abandoned; /* its request was freed */
+} posted_t;
+
+void inbox_open(void);
+
+/* NULL without memory. */
+posted_t *inbox_post(const posted_t *receive);
+void inbox_unpost(posted_t *receive);
+void inbox_abandon(posted_t *receive);
+
+/* The message has been received. Returns whether it was announced before the receive started. */
+bool inbox_collect(const posted_t *receive, const send_label_t *label);
+
+/* For a receive that has failed: the message that it has met by the rules of matching, if that is
+ * too long or of other types. `sender` is what its status says, or MPI_ANY_SOURCE. It may poll for
+ * a while. */
+bool inbox_find_misfit(const posted_t *receive, int sender, bool patient, announcement_t *found);
+
+/* Whether the message is announced, and fits no receive so far. If so, gives its envelope. */
+bool inbox_has_no_receive(int sender, uint32_t number, uint64_t *comm, int *tag);
+
+/* When all announcements have come: reports the messages that are left. */
+void inbox_finish(void);
+
+/* ---- match_message.c ---- */
+
+/* The call has failed, and the job is about to end. `truncated` is what the library says. */
+void messages_last_words(const strata_call_t *call, bool truncated);
+
+/* ---- match_message_report.c: none of it needs the lock ---- */
+
+void report_unlike_types(const announcement_t *sent, place_t place, const strata_type_t *type,
+                         MPI_Count room, likeness_t likeness);
+
+/* `sent` is NULL if the message is not known. */
+void report_misfit(const announcement_t *sent, const posted_t *receive);
+void report_not_ready(const announcement_t *sent, place_t place, bool proven);
+void report_never_received(const announcement_t *sent);
+
+#pragma GCC visibility pop
+
+#endif

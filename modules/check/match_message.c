@@ -1,0 +1,361 @@
+/* Follows each send and receive: labels and compares its types, and tells the inbox and the replay.
+ */
+#include "match_inbox.h"
+#include "match_replay.h"
+
+#include <string.h>
+
+enum {
+    PROBES_KEPT = 16,
+    POLLS_PER_SERVICE = 16,
+};
+
+/* The storage in an operation. */
+typedef struct traffic {
+    strata_operation_t *operation;
+    const strata_type_t *type; /* of the receive, held */
+    posted_t *receive;
+    token_t receipt; /* that the send gets once its receive is posted; 0 if it was not announced */
+    token_t source;  /* of the message that has been received */
+} traffic_t;
+
+typedef struct probed {
+    uint64_t comm; /* 0 in a free place */
+    int sender;
+} probed_t;
+
+static size_t traffic_key;
+static probed_t probes[PROBES_KEPT];
+static bool news; /* an operation has completed since the last poll */
+
+/* Riders are not told the operation of a blocking call. */
+static STRATA_THREAD_LOCAL traffic_t *blocking;
+
+static traffic_t *traffic_of(const strata_operation_t *operation)
+{
+    return operation != NULL ? strata_operation_storage(operation, traffic_key) : blocking;
+}
+
+static place_t place_of(const strata_message_t *message)
+{
+    return message->operation != NULL ? place_of_operation(message->operation)
+                                      : (place_t){message->function, check.callsites->current()};
+}
+
+static bool is_followed(const strata_comm_t *comm)
+{
+    return comm != NULL && !comm->foreign;
+}
+
+static bool wants_receipt(const strata_signature_t *send)
+{
+    return !(send->traits & (STRATA_TRAIT_BUFFERED | STRATA_TRAIT_READY));
+}
+
+static void serve_if_due(void)
+{
+    if (!news)
+        return;
+    news = false;
+    match_serve();
+    replay_catch_up();
+}
+
+static void announce(const strata_message_t *message, send_label_t *label, traffic_t *traffic)
+{
+    static uint32_t number;
+    serve_if_due();
+    number += number == UINT32_MAX ? 2 : 1;
+    label->number = number;
+    int peer = strata_comm_world_rank(message->comm, message->peer);
+    const announcement_t sent = {*label, message->comm->identity, message->bytes};
+    note_send(peer, NOTE_ANNOUNCEMENT, &sent, sizeof(sent));
+    replay_add((step_t){.kind = STEP_GIVE, .token = token_make(peer, TOKEN_SENT, number)});
+    traffic->receipt = token_make(peer, TOKEN_POSTED, number);
+}
+
+static void sending(const strata_message_t *message, void *field)
+{
+    send_label_t label = {.where = strata_location_share(place_of(message).site->location),
+                          .function = match_number(message->function),
+                          .digest = digest_of(message->type, message->bytes),
+                          .sender = strata_world_rank(),
+                          .tag = message->tag};
+    traffic_t *traffic = traffic_of(message->operation);
+    if (message->partitions == 0 && is_followed(message->comm) && traffic != NULL &&
+        match_enter()) {
+        announce(message, &label, traffic);
+        match_leave();
+    }
+    memcpy(field, &label, sizeof(label));
+}
+
+/* Returns whether the send had been announced before the receive started. */
+static bool collect(traffic_t *traffic, const announcement_t *sent)
+{
+    const send_label_t *label = &sent->label;
+    token_t receipt = token_make(label->sender, TOKEN_POSTED, label->number);
+    traffic->source = token_make(label->sender, TOKEN_SENT, label->number);
+    if (wants_receipt(match_function((uint16_t)label->function)))
+        replay_matched(traffic->receive != NULL ? traffic->receive->start : 0, receipt, sent->comm,
+                       label->tag);
+    return inbox_collect(traffic->receive, label);
+}
+
+static STRATA_COLD void truncated(const strata_message_t *message, const MPI_Status *status,
+                                  traffic_t *traffic)
+{
+    if (traffic->receive == NULL || !match_enter())
+        return;
+    announcement_t sent;
+    int sender =
+        status != NULL ? strata_comm_world_rank(message->comm, status->MPI_SOURCE) : MPI_ANY_SOURCE;
+    bool known = inbox_find_misfit(traffic->receive, sender, true, &sent);
+    report_misfit(known ? &sent : NULL, traffic->receive);
+    if (known)
+        collect(traffic, &sent);
+    match_leave();
+}
+
+/* A thread that is inside its receive cannot tell the sender so. */
+static void check_ready(const strata_message_t *message, const announcement_t *sent, bool early)
+{
+    if (early || (message->function->kind == STRATA_KIND_RECEIVE &&
+                  message->function->mode == STRATA_MODE_BLOCKING && !match.threads))
+        report_not_ready(sent, place_of(message), early);
+}
+
+static void received(const strata_message_t *message, const strata_arrival_t *arrival)
+{
+    traffic_t *traffic = traffic_of(message->operation);
+    if (arrival->delivery == STRATA_DELIVERY_FAILED && traffic != NULL)
+        truncated(message, arrival->status, traffic);
+    if (arrival->field == NULL)
+        return;
+    announcement_t sent = {.comm = message->comm != NULL ? message->comm->identity : 0,
+                           .bytes = arrival->bytes};
+    memcpy(&sent.label, arrival->field, sizeof(sent.label));
+    const digest_t expected = digest_of(message->type, sent.bytes);
+    likeness_t likeness = digest_compare(&sent.label.digest, &expected);
+    if (strata_unlikely(likeness != LIKENESS_SAME))
+        report_unlike_types(&sent, place_of(message), message->type, message->bytes, likeness);
+
+    if (sent.label.number == 0 || traffic == NULL || !match_enter())
+        return;
+    bool early = collect(traffic, &sent);
+    match_leave_quietly();
+    if (match_function((uint16_t)sent.label.function)->traits & STRATA_TRAIT_READY)
+        check_ready(message, &sent, early);
+}
+
+static bool was_probed(uint64_t comm, int sender)
+{
+    for (probed_t *probe = probes; probe < probes + PROBES_KEPT; probe++) {
+        if (probe->comm == comm && probe->sender == sender) {
+            probe->comm = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_receive(traffic_t *traffic)
+{
+    const strata_operation_t *operation = traffic->operation;
+    const strata_buffer_t *side = &operation->description.receive;
+    const strata_comm_t *comm = operation->description.communicator;
+    if (!side->used || !is_followed(comm) || !match_enter())
+        return;
+    serve_if_due();
+    posted_t receive = {.comm = comm->identity,
+                        .sender = strata_comm_world_rank(comm, side->peer),
+                        .tag = side->tag,
+                        .place = place_of_operation(operation),
+                        .type = traffic->type,
+                        .room = traffic->type != NULL ? side->count * traffic->type->size : 0,
+                        .start = replay_add((step_t){.kind = STEP_GIVE})};
+    receive.wild = side->peer == MPI_ANY_SOURCE || was_probed(receive.comm, receive.sender);
+    traffic->receive = inbox_post(&receive);
+    if (operation->function->mode == STRATA_MODE_BLOCKING &&
+        operation->function->kind == STRATA_KIND_RECEIVE)
+        match_leave();
+    else
+        match_leave_quietly();
+}
+
+static void end_receive(traffic_t *traffic, bool waited)
+{
+    posted_t *receive = traffic->receive;
+    strata_outcome_t outcome = traffic->operation->outcome;
+    if (traffic->source != 0)
+        replay_add((step_t){.kind = waited && !receive->wild ? STEP_FIRM : STEP_LOOSE,
+                            .token = traffic->source,
+                            .place = receive->place,
+                            .comm = receive->comm,
+                            .tag = receive->tag,
+                            .posted = receive->wild ? receive->start : 0});
+    if (traffic->source != 0 || outcome == STRATA_OUTCOME_CANCELLED)
+        inbox_unpost(receive);
+    else
+        inbox_abandon(receive);
+}
+
+static void end_send(const traffic_t *traffic, bool waited)
+{
+    const strata_operation_t *operation = traffic->operation;
+    const strata_signature_t *function = operation->function;
+    bool done = operation->outcome == STRATA_OUTCOME_DONE;
+    uint32_t number = (uint32_t)traffic->receipt;
+    if (!done && (operation->cancelling ||
+                  (operation->outcome == STRATA_OUTCOME_FAILED && traffic->source == 0)))
+        note_send(token_peer(traffic->receipt), NOTE_WITHDRAWAL, &number, sizeof(number));
+    else if (wants_receipt(function) && done && waited && !operation->cancelling)
+        replay_add(
+            (step_t){.kind = function->traits & STRATA_TRAIT_SYNCHRONOUS ? STEP_FIRM : STEP_SEND,
+                     .token = traffic->receipt,
+                     .place = place_of_operation(operation)});
+    else if (wants_receipt(function))
+        replay_forgo(traffic->receipt);
+}
+
+static void complete(traffic_t *traffic, const strata_call_t *call)
+{
+    if ((traffic->receive != NULL || traffic->receipt != 0) && match_enter()) {
+        bool waited = match_waits_for_all(call);
+        if (traffic->receipt != 0)
+            end_send(traffic, waited);
+        if (traffic->receive != NULL)
+            end_receive(traffic, waited);
+        news = true;
+        match_leave_quietly();
+    }
+    traffic->receive = NULL;
+    traffic->receipt = traffic->source = 0;
+}
+
+static void notify(strata_event_t event, strata_operation_t *operation, strata_call_t *call,
+                   void *storage)
+{
+    traffic_t *traffic = storage;
+    bool blocks = operation->function->mode == STRATA_MODE_BLOCKING;
+    if (event == STRATA_EVENT_COMPLETED) {
+        complete(traffic, call);
+        blocking = blocks ? NULL : blocking;
+    } else if (event == STRATA_EVENT_RELEASED) {
+        check.datatypes->release(traffic->type);
+    } else {
+        if (traffic->operation == NULL && operation->description.receive.used) {
+            traffic->type = check.datatypes->find(operation->description.receive.type);
+            check.datatypes->hold(traffic->type);
+        }
+        traffic->operation = operation;
+        blocking = blocks ? traffic : blocking;
+        if (event == STRATA_EVENT_STARTING)
+            start_receive(traffic);
+    }
+}
+
+static unsigned events_for(const strata_signature_t *function)
+{
+    if (function->kind < STRATA_KIND_SEND || function->kind > STRATA_KIND_SENDRECV ||
+        function->places[STRATA_ROLE_PARTITIONS] != 0)
+        return 0;
+    return (function->mode == STRATA_MODE_PERSISTENT ? STRATA_EVENT_CREATED : 0) |
+           STRATA_EVENT_STARTING | STRATA_EVENT_COMPLETED |
+           (function->kind != STRATA_KIND_SEND ? STRATA_EVENT_RELEASED : 0);
+}
+
+static posted_t *receive_of(const strata_operation_t *operation)
+{
+    return operation != NULL && events_for(operation->function) != 0
+               ? traffic_of(operation)->receive
+               : NULL;
+}
+
+void messages_last_words(const strata_call_t *call, bool is_truncated)
+{
+    const posted_t *only = NULL;
+    int receives = 0;
+    for (int i = 0; i < call->operation_count; i++) {
+        only = receive_of(call->operations[i]) != NULL ? receive_of(call->operations[i]) : only;
+        receives += receive_of(call->operations[i]) != NULL;
+    }
+    bool certain = is_truncated && receives == 1 && call->operation_count == 1, found = false;
+    for (int i = 0; i < call->operation_count; i++) {
+        const posted_t *receive = receive_of(call->operations[i]);
+        announcement_t sent;
+        if (receive != NULL && inbox_find_misfit(receive, MPI_ANY_SOURCE, certain, &sent)) {
+            report_misfit(&sent, receive);
+            found = true;
+        }
+    }
+    if (certain && !found)
+        report_misfit(NULL, only);
+}
+
+/* A program may spin on a poll, and should not pay for each turn. */
+static void serve_now_and_then(void)
+{
+    static STRATA_THREAD_LOCAL unsigned polls;
+    if (++polls % POLLS_PER_SERVICE == 0 && match_enter()) {
+        match_serve();
+        match_leave();
+    }
+}
+
+static int probe_hook(strata_call_t *call, const strata_link_t *next)
+{
+    static unsigned oldest;
+    const strata_description_t *description = check.operations->describe(call);
+    const strata_argument_t *flag = strata_call_argument(call, STRATA_ROLE_FLAG);
+    if (flag != NULL)
+        serve_now_and_then();
+    int error = strata_call_proceed(call, next);
+    const int *found = flag != NULL ? STRATA_ARGUMENT_AS(const int *, *flag) : NULL;
+    bool chose =
+        flag != NULL ? found != NULL && *found : description->receive.peer == MPI_ANY_SOURCE;
+    const strata_comm_t *comm = description->communicator;
+    if (error == MPI_SUCCESS && chose && call->status != NULL && is_followed(comm) &&
+        match_enter()) {
+        probed_t probe = {comm->identity, strata_comm_world_rank(comm, call->status->MPI_SOURCE)};
+        was_probed(probe.comm, probe.sender);
+        probes[oldest++ % PROBES_KEPT] = probe;
+        match_leave_quietly();
+    }
+    return error;
+}
+
+static int wait_hook(strata_call_t *call, const strata_link_t *next)
+{
+    if (call->function->traits & STRATA_TRAIT_POLLS) {
+        serve_now_and_then();
+    } else if (match_enter()) {
+        serve_if_due();
+        match_leave();
+    }
+    return fatal_proceed(call, next);
+}
+
+static strata_call_hook_t hook_for(const strata_signature_t *function)
+{
+    switch (function->kind) {
+    case STRATA_KIND_RECEIVE:
+    case STRATA_KIND_SENDRECV:
+        return function->mode == STRATA_MODE_BLOCKING ? fatal_proceed : NULL;
+    case STRATA_KIND_PROBE:
+        return probe_hook;
+    default:
+        return function->kind == STRATA_KIND_WAIT ? wait_hook : NULL;
+    }
+}
+
+strata_status_t match_messages_open(strata_instance_t *self)
+{
+    const strata_rider_t rider = {sizeof(rider), "check", sizeof(send_label_t), sending,
+                                  .received = received};
+    const strata_observer_t observer = {sizeof(observer), hook_for, events_for, notify,
+                                        .storage = sizeof(traffic_t)};
+    inbox_open();
+    strata_status_t status = check.piggyback->ride(&rider);
+    return status == STRATA_OK ? check.operations->observe(self, &observer, &traffic_key) : status;
+}

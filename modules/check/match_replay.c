@@ -1,0 +1,212 @@
+/* Keeps the steps that this rank has yet to replay, and the tokens that have come early. */
+#include "match_replay.h"
+
+#include "match_table.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_STEPS = 1 << 15,
+    MOST_TOKENS = 1 << 16,
+    BEHIND = 256, /* steps; from here on, probes go out sooner */
+    FAR_BEHIND = 2048,
+    CATCH_UP = 200 * MICROSECOND, /* without a step done */
+};
+
+static step_t *steps;
+static uint64_t capacity, head = 1, tail = 1;
+static bool ending;
+
+/* A token is here if it has come or has been forgone, but not both. */
+static match_table_t tokens;
+
+static struct {
+    uint64_t position, polls;
+} stuck;
+
+uint64_t replay_head(void)
+{
+    return head;
+}
+
+uint64_t replay_tail(void)
+{
+    return tail;
+}
+
+const step_t *replay_step(uint64_t position)
+{
+    return &steps[position & (capacity - 1)];
+}
+
+bool replay_is_ending(void)
+{
+    return ending;
+}
+
+void replay_forgo(token_t token)
+{
+    if (match_table_take(&tokens, token) != NULL)
+        return;
+    if (tokens.count == MOST_TOKENS)
+        match_table_clear(&tokens);
+    match_table_put(&tokens, token, &tokens);
+}
+
+static void give(token_t token)
+{
+    if (token != 0)
+        note_send(token_peer(token), NOTE_TOKEN, &token, sizeof(token));
+}
+
+static bool take(const step_t *step)
+{
+    if (step->kind == STEP_GIVE) {
+        give(step->token);
+        return true;
+    }
+    if (match_table_take(&tokens, step->token) != NULL)
+        return true;
+    if (step->kind != STEP_FORGONE &&
+        (step->kind > STEP_COLLECTIVE || !match_habit(step->place.site->number)->excused))
+        return false;
+    replay_forgo(step->token);
+    return true;
+}
+
+static void work_off(void)
+{
+    while (head < tail && take(replay_step(head)))
+        head++;
+}
+
+void replay_skip(void)
+{
+    replay_forgo(replay_step(head++)->token);
+    work_off();
+}
+
+static STRATA_COLD void make_room(void)
+{
+    uint64_t larger = capacity > 0 ? 2 * capacity : 64;
+    step_t *moved = larger <= MOST_STEPS ? malloc(larger * sizeof(*moved)) : NULL;
+    if (moved == NULL) {
+        while (tail - head > capacity / 4 * 3)
+            replay_skip();
+        return;
+    }
+    for (uint64_t position = head; position < tail; position++)
+        moved[position & (larger - 1)] = *replay_step(position);
+    free(steps);
+    steps = moved;
+    capacity = larger;
+}
+
+uint64_t replay_add(step_t step)
+{
+    if (head == tail && take(&step)) {
+        head++;
+        return tail++;
+    }
+    if (strata_unlikely(tail - head == capacity))
+        make_room();
+    if (steps == NULL)
+        return head = ++tail;
+    step.thread = match_thread();
+    steps[tail++ & (capacity - 1)] = step;
+    if (head == tail - 1)
+        work_off();
+    return tail - 1;
+}
+
+void replay_matched(uint64_t start, token_t token, uint64_t comm, int tag)
+{
+    if (start < head || steps == NULL) {
+        give(token);
+        return;
+    }
+    step_t *step = &steps[start & (capacity - 1)];
+    step->token = token;
+    step->comm = comm;
+    step->tag = tag;
+}
+
+/* Most waits end by themselves, so a probe goes out only after some polls, and ever more rarely. */
+void replay_advance(void)
+{
+    work_off();
+    if (head == tail)
+        return;
+    stuck.polls = stuck.position == head ? stuck.polls + 1 : 1;
+    stuck.position = head;
+    bool due =
+        stuck.polls >= (tail - head > BEHIND ? 4 : 16) && (stuck.polls & (stuck.polls - 1)) == 0;
+    if (ending ? stuck.polls == 1 : due)
+        cycle_seek();
+}
+
+void replay_catch_up(void)
+{
+    static uint64_t next_try;
+    if (strata_likely(tail - head < FAR_BEHIND) || tail < next_try)
+        return;
+    int64_t since = match_now();
+    for (int64_t waited = 0; tail - head > BEHIND && waited < CATCH_UP;) {
+        uint64_t before = head;
+        match_idle(waited);
+        int64_t now = match_now();
+        since = head != before ? now : since;
+        waited = now - since;
+    }
+    next_try = tail + BEHIND;
+}
+
+void replay_count(census_t *own)
+{
+    own->steps_done = (int64_t)head;
+    own->steps_left = (int64_t)(tail - head);
+}
+
+void replay_finish(census_t total)
+{
+    ending = true;
+    for (int64_t done = -1; total.steps_left > 0 && total.steps_done != done;) {
+        done = total.steps_done;
+        stuck.position = 0;
+        total = notes_settle(replay_count);
+    }
+}
+
+/* The head is a need that is not met, whenever a probe is read. */
+static void read_token(int from, const void *note)
+{
+    token_t token = token_from(from, *(const token_t *)note);
+    cycle_token_came(token);
+    if (head < tail && replay_step(head)->token == token)
+        head++;
+    else
+        replay_forgo(token);
+    work_off();
+}
+
+/* The token will never come. */
+static void read_pardon(int from, const void *note)
+{
+    if (head < tail && replay_step(head)->token == token_from(from, *(const token_t *)note))
+        replay_skip();
+}
+
+static void read_excuse(int from, const void *note)
+{
+    (void)from;
+    match_habit(*(const uint32_t *)note)->excused = true;
+    work_off();
+}
+
+void replay_open(void)
+{
+    notes_listen(NOTE_TOKEN, read_token);
+    notes_listen(NOTE_PARDON, read_pardon);
+    notes_listen(NOTE_EXCUSE, read_excuse);
+    cycle_open();
+}

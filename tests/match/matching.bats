@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# The checks of `check` that compare ranks.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load ../lib/common
+
+PROGRAMS=tests/match/programs
+RULES='signature|truncation|ready-send|never-received|order|root|operator|count|arguments|in-place|needs-.*'
+
+setup() {
+    common_setup
+    crowded
+    configure "module check"
+}
+
+# Usage: checked RANKS NAME [ARGUMENT...]
+checked() {
+    rm -rf run
+    job "$STRATA" run --out run -- "$MPIRUN" -n "$1" "$(program "$PROGRAMS/$2.c" -pthread)" "${@:3}"
+}
+
+# Usage: findings FILTER. Applies it to each finding of these checks.
+findings() {
+    report run ".findings[] | select(.rule // \"\" | test(\"^($RULES)\$\")) | $1"
+}
+
+# Usage: assert_marked NAME. The findings are those that the source's comments expect.
+assert_marked() {
+    assert_status 0
+    diff <(findings '"\(.where.line) \(.kind) \(.severity) \(.rule) \(.ranks)"' | sort -n) \
+        <(grep -n "" "$ROOT/$PROGRAMS/$1.c" | sed -nE "s/:.*\/\* expect( on $MPI)?:(.*) \*\/$/\2/p")
+}
+
+@test "wrong types, long messages, early ready sends and lost messages are found, and legal ones pass" {
+    checked 2 messages
+    assert_marked messages
+    assert_equal "$(findings 'select(.sent == "3 x {MPI_INT, MPI_DOUBLE}") |
+        [.expected, .related[0].ranks, .related[0].line]')" \
+        "[\"3 x {MPI_DOUBLE, MPI_INT}\",\"0\",$(line_of $PROGRAMS/messages.c "the common send")]"
+    assert_equal "$(findings 'select(.rule == "truncation") | .sent' | sort | xargs)" \
+        "3 x MPI_INT 4000 x MPI_DOUBLE"
+    assert_equal "$(findings 'select(.call == "MPI_Recv_init") | .count')" 3
+}
+
+@test "a truncation is written with both lines before the library or the program ends the job" {
+    for way in receive wait handler; do
+        checked 3 fatal "$way"
+        assert_failure
+        assert_equal "$(findings '[.kind, .ranks, .where.line, .related[0].line, .sent]')" \
+            "[\"type-mismatch\",\"1\",$(line_of $PROGRAMS/fatal.c "case $way"),$(
+                line_of $PROGRAMS/fatal.c "the long send"),\"4000 x MPI_INT\"]"
+    done
+}
+
+@test "every kind of difference between collectives names the minority" {
+    configure "module check" "module $(library $PROGRAMS/swallow.c)"
+    checked 4 collectives
+    assert_marked collectives
+    assert_contains "$(findings .message)" "rank 2 calls MPI_Finalize where rank 0 and 2 more call MPI_Barrier"
+}
+
+@test "a mismatch is written before the collective ends the job, and only once with checksum" {
+    configure "module check" "module checksum"
+    checked 3 fatal count
+    assert_failure
+    assert_equal "$(report run '[.findings[] | select(.rule == "count") |
+        [.ranks, .where.line, .related[0].ranks]]')" \
+        "[[\"1\",$(line_of $PROGRAMS/fatal.c "case count"),\"0,2\"]]"
+}
+
+@test "deadlocks that the library hides are warnings with their cycles, and the run ends" {
+    checked 4 unsafe
+    assert_marked unsafe
+    assert_contains "$(findings '.related[0].line' | xargs printf ' %s ')" \
+        " $(line_of $PROGRAMS/unsafe.c "the other send") "
+}
+
+@test "safe exchanges, wildcards, probes and threads get no finding" {
+    checked 4 safe
+    assert_marked safe
+}
