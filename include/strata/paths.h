@@ -35,6 +35,7 @@ static inline bool strata_communicates(const strata_signature_t *function)
     switch (function->kind) {
     case STRATA_KIND_OTHER:
         return function->mode != STRATA_MODE_NONE || (function->traits & STRATA_TRAIT_COLLECTIVE);
+    case STRATA_KIND_ABORT: /* often made by a signal handler, on a stack that cannot be unwound */
     case STRATA_KIND_PCONTROL:
     case STRATA_KIND_TYPE_COMMIT:
     case STRATA_KIND_TYPE_FREE:

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stddef.h>
+#include <sys/auxv.h>
 #include <unwind.h>
 
 typedef struct walk {
@@ -32,6 +33,9 @@ static int (*unwinder)(void **frames, int capacity) = compiler_backtrace;
 /* Privately, as libunwind also defines the functions through which C++ throws. */
 static void open_libunwind(void)
 {
+    /* A static program would load it with a second C library, in which it crashes. */
+    if (getauxval(AT_BASE) == 0)
+        return;
     void *library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
     void *function = library != NULL ? dlsym(library, "unw_backtrace") : NULL;
     if (function != NULL)

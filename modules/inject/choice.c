@@ -113,7 +113,7 @@ static bool takes_function(const strata_signature_t *function)
         if (strcmp(calls->items[i], function->name) == 0)
             return true;
     return calls->count == 0 && function->kind != STRATA_KIND_INIT &&
-           function->kind != STRATA_KIND_FINALIZE && function->kind != STRATA_KIND_ABORT;
+           function->kind != STRATA_KIND_FINALIZE;
 }
 
 /* The option names the binary by its path, or by the last parts of it. */

@@ -38,7 +38,8 @@ static int step_before(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
-static int step_after(strata_call_t *call, const strata_link_t *next)
+static inline __attribute__((always_inline)) int step_after(strata_call_t *call,
+                                                            const strata_link_t *next)
 {
     if (strata_unlikely(call->edge != NULL))
         return step_before(call, next);

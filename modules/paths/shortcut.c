@@ -60,7 +60,7 @@ static const strata_state_t *unwind_slowly(scratch_t *scratch, const strata_call
     return state_of(call, scratch->addresses, scratch->stack.count);
 }
 
-/* False if it did not get as far as the program, as in a static one. */
+/* False if it did not get as far as the program. */
 static bool unwind_quickly(scratch_t *scratch, const strata_call_t *call,
                            const strata_state_t **state)
 {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strata/callsites.h>
+#include <strata/chain.h>
 #include <strata/paths.h>
 
 enum {
@@ -22,8 +23,10 @@ static bool early;
 static bool is_true_path(const strata_path_frame_t *frame)
 {
     void *addresses[DEPTH];
-    int count = backtrace(addresses, DEPTH);
-    for (int i = 0; i < count; i++) {
+    int count = backtrace(addresses, DEPTH), first = 0;
+    while (first < count && addresses[first] != strata_caller.address)
+        first++;
+    for (int i = first; i < count; i++) {
         const strata_site_t *site = sites->at(addresses[i]);
         if (site == NULL)
             continue;
@@ -34,7 +37,7 @@ static bool is_true_path(const strata_path_frame_t *frame)
             return false;
         frame = frame->caller;
     }
-    return frame == NULL;
+    return first < count && frame == NULL;
 }
 
 static int audit(strata_call_t *call, const strata_link_t *next)
