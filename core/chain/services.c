@@ -29,6 +29,16 @@ strata_status_t strata_service_publish(strata_instance_t *self, const char *name
     return STRATA_OK;
 }
 
+/* For a program, which has no instance. <strata/annotate.h> looks it up by its name. */
+STRATA_API const void *strata_service_find(const char *name, const char *signature)
+{
+    const service_t *entry = __atomic_load_n(&services, __ATOMIC_ACQUIRE);
+    while (entry != NULL &&
+           (strcmp(entry->name, name) != 0 || strcmp(entry->signature, signature) != 0))
+        entry = entry->next;
+    return entry != NULL ? entry->service : NULL;
+}
+
 strata_status_t strata_service_subscribe(strata_instance_t *self, const char *name,
                                          const char *signature, const void **service)
 {

@@ -17,10 +17,12 @@ typedef struct hook {
     unsigned owners;
     strata_function_t replacement;
     strata_function_t original;
+    strata_function_t *forward; /* where the replacement keeps it */
     char symbol[];
 } hook_t;
 
 static hook_t *latest;
+static hook_t *definitions; /* of strata_hook_definition, likewise from the latest */
 
 typedef struct caller {
     const image_t *image;
@@ -49,6 +51,19 @@ static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
         }
     }
     return found;
+}
+
+static bool to_definition(const slot_t *slot, uintptr_t *target, void *context)
+{
+    const hook_t *hook = context;
+    if (hook->symbol[0] != slot->name[0] || strcmp(hook->symbol, slot->name) != 0)
+        return false;
+    /* A slot that leads to a hook of the other sort gets here through that. */
+    for (const hook_t *above = latest; above != NULL; above = above->earlier)
+        if (*slot->place == (uintptr_t)above->replacement)
+            return false;
+    *target = (uintptr_t)hook->replacement;
+    return !slot->variable || *slot->place == (uintptr_t)hook->original;
 }
 
 static bool is_hooked(const ElfW(Sym) * symbol, const char *name, const void *caller)
@@ -112,23 +127,29 @@ static strata_function_t find_original(const char *symbol)
     return (strata_function_t)search.address;
 }
 
-static strata_status_t add(const char *symbol, unsigned owners, strata_function_t replacement,
-                           strata_function_t *original)
+static strata_status_t push(hook_t **list, const char *symbol, const hook_t *model)
 {
     size_t size = strlen(symbol) + 1;
-    strata_function_t found = find_original(symbol);
-    if (found == NULL)
+    if (model->original == NULL)
         return STRATA_ERR_NOT_FOUND;
     hook_t *hook = malloc(sizeof(*hook) + size);
     if (hook == NULL)
         return STRATA_ERR_NO_MEMORY;
     link_lock();
-    *hook = (hook_t){latest, owners, replacement, found};
+    *hook = *model;
+    hook->earlier = *list;
     memcpy(hook->symbol, symbol, size);
-    *original = found;
-    latest = hook;
+    *hook->forward = hook->original;
+    *list = hook;
     link_unlock();
     return STRATA_OK;
+}
+
+static strata_status_t add(const char *symbol, unsigned owners, strata_function_t replacement,
+                           strata_function_t *original)
+{
+    const hook_t hook = {NULL, owners, replacement, find_original(symbol), original};
+    return push(&latest, symbol, &hook);
 }
 
 void hook_add(const char *symbol, unsigned owners, strata_function_t replacement,
@@ -150,4 +171,50 @@ strata_status_t strata_hook(const char *symbol, unsigned owners, strata_function
     if (status == STRATA_OK)
         hook_apply_all();
     return status;
+}
+
+typedef struct definer {
+    const char *symbol;
+    image_t image;
+    void *address;
+} definer_t;
+
+static bool find_definer(const image_t *image, void *context)
+{
+    definer_t *definer = context;
+    if (image_definition(image, definer->symbol) == NULL)
+        return true;
+    definer->image = *image;
+    /* A program calls its own functions directly. */
+    definer->address = image->position > 0 ? image_address_of(image, definer->symbol) : NULL;
+    return false;
+}
+
+static bool redirect(const image_t *image, void *context)
+{
+    hook_t *hook = context;
+    link_lock();
+    if (image_imports(image, hook->symbol) || image_definition(image, hook->symbol) != NULL)
+        rebind_slots(image, to_definition, hook);
+    link_unlock();
+    return true;
+}
+
+strata_status_t strata_hook_definition(const char *symbol, strata_function_t replacement,
+                                       strata_function_t *original)
+{
+    definer_t definer = {.symbol = symbol};
+    image_visit(find_definer, &definer);
+    const hook_t hook = {NULL, 0, replacement, (strata_function_t)definer.address, original};
+    strata_status_t status = push(&definitions, symbol, &hook);
+    if (status != STRATA_OK)
+        return status;
+    pin_for_good(&definer.image, false);
+    rebind_definition(&definer.image, image_definition(&definer.image, symbol),
+                      (uintptr_t)replacement);
+    for (const hook_t *above = latest; above != NULL; above = above->earlier)
+        if (*above->forward == hook.original && strcmp(above->symbol, symbol) == 0)
+            *above->forward = replacement;
+    pin_visit(redirect, definitions);
+    return STRATA_OK;
 }

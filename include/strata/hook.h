@@ -18,6 +18,13 @@ STRATA_BEGIN_DECLS
 STRATA_API strata_status_t strata_hook(const char *symbol, unsigned owners,
                                        strata_function_t replacement, strata_function_t *original);
 
+/* Takes the place of the function's definition, for a module that must miss no call: those of every
+ * binary, its own too, those of binaries that are loaded later, and those through dlsym. Only a
+ * call that the defining library makes without its PLT goes unseen. It runs below all hooks of
+ * strata_hook. Fails with STRATA_ERR_NOT_FOUND unless a shared library has the first definition. */
+STRATA_API strata_status_t strata_hook_definition(const char *symbol, strata_function_t replacement,
+                                                  strata_function_t *original);
+
 STRATA_END_DECLS
 
 #endif
