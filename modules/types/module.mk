@@ -1,0 +1,1 @@
+MODULE_LIBS_types := -ldw -lelf -lz

@@ -1,0 +1,141 @@
+#include "pools.h"
+
+#include "debug.h"
+#include "dwarf_type.h"
+#include "globals.h"
+#include "heap.h"
+#include "table.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <strata/hook.h>
+
+typedef struct piece {
+    uintptr_t start, end;
+    const void *witness; /* a variable that points to its type, or NULL */
+    uint32_t site;       /* of a block that MPI has allocated, else 0 */
+} piece_t;
+
+typedef struct witness {
+    atomic_bool read;
+    const layout_t *layout;
+} witness_t;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *pieces; /* a tree of search.h */
+static atomic_size_t piece_count;
+static table_t witnesses;
+
+/* Pieces never overlap, so one that does is as good as equal. */
+static int compare(const void *left, const void *right)
+{
+    const piece_t *a = left, *b = right;
+    return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+static void remove_overlapping(const piece_t *stretch)
+{
+    for (piece_t **found; (found = tfind(stretch, &pieces, compare)) != NULL; piece_count--) {
+        piece_t *piece = *found;
+        tdelete(piece, &pieces, compare);
+        free(piece);
+    }
+}
+
+void pools_forget(const volatile void *start, size_t size)
+{
+    const piece_t stretch = {(uintptr_t)start, (uintptr_t)start + size, NULL, 0};
+    if (piece_count == 0 || stretch.end <= stretch.start)
+        return;
+    pthread_mutex_lock(&lock);
+    remove_overlapping(&stretch);
+    pthread_mutex_unlock(&lock);
+}
+
+static void add(piece_t model)
+{
+    if (model.start == 0 || model.end <= model.start)
+        return;
+    int error = errno;
+    block_t block;
+    if (heap_find(model.start, &block) && block.site != HEAP_SITE_POOL)
+        heap_assign(block.start, block.size, HEAP_SITE_POOL);
+    piece_t *piece = malloc(sizeof(*piece));
+    pthread_mutex_lock(&lock);
+    remove_overlapping(&model);
+    if (piece != NULL) {
+        *piece = model;
+        if (tsearch(piece, &pieces, compare) != NULL)
+            piece_count++;
+        else
+            free(piece);
+    }
+    pthread_mutex_unlock(&lock);
+    errno = error;
+}
+
+void pools_annotate(const volatile void *start, size_t size, const void *witness)
+{
+    add((piece_t){(uintptr_t)start, (uintptr_t)start + size, witness, 0});
+}
+
+void pools_add_block(const void *start, size_t size, uint32_t site)
+{
+    if (!heap_assign((uintptr_t)start, size, site))
+        add((piece_t){(uintptr_t)start, (uintptr_t)start + size, NULL, site});
+}
+
+void pools_free_block(const void *start)
+{
+    pools_forget(start, 1);
+}
+
+static const layout_t *type_witnessed(const void *address)
+{
+    witness_t *witness = table_get(&witnesses, (uintptr_t)address, sizeof(*witness));
+    object_t variable;
+    if (witness == NULL)
+        return NULL;
+    if (!witness->read && globals_find(thread_get(), (uintptr_t)address, &variable) &&
+        debug_lock()) {
+        if (!witness->read)
+            witness->layout = type_target(layout_of(variable.public.layout));
+        witness->read = true;
+        debug_unlock();
+    }
+    return witness->read ? witness->layout : NULL;
+}
+
+bool pools_find(uintptr_t address, object_t *object)
+{
+    if (strata_likely(piece_count == 0))
+        return false;
+    pthread_mutex_lock(&lock);
+    piece_t **found = tfind(&(piece_t){address, address + 1, NULL, 0}, &pieces, compare);
+    piece_t piece = found != NULL ? **found : (piece_t){0};
+    pthread_mutex_unlock(&lock);
+    if (piece.start == 0)
+        return false;
+    *object = (object_t){{piece.site != 0 ? STRATA_REGION_HEAP : STRATA_REGION_POOL, piece.start,
+                          piece.end - piece.start, .exact_size = true},
+                         .site = piece.site};
+    object_set_type(object, piece.witness != NULL ? type_witnessed(piece.witness) : NULL, 0);
+    object->public.exact_type = object->public.layout != NULL;
+    return true;
+}
+
+static int (*real_munmap)(void *, size_t);
+
+static int hook_munmap(void *start, size_t size)
+{
+    pools_forget(start, size);
+    return real_munmap(start, size);
+}
+
+void pools_open(void)
+{
+    strata_hook("munmap", STRATA_HOOK_IN(STRATA_OWNER_APPLICATION), (strata_function_t)hook_munmap,
+                (strata_function_t *)&real_munmap);
+}

@@ -1,0 +1,32 @@
+/* What each thread that calls MPI keeps for itself. */
+#ifndef TYPES_THREAD_H
+#define TYPES_THREAD_H
+
+#include "binary.h"
+
+enum {
+    THREAD_AREAS = 8
+};
+
+typedef struct thread {
+    uintptr_t stack_low, stack_high; /* both 0 if they are unknown */
+    bool is_first;
+
+    struct stack_cache *stack_cache; /* one allocation, or NULL */
+
+    area_t areas[THREAD_AREAS];
+    unsigned next_area;
+    unsigned long long areas_generation;
+} thread_t;
+
+bool threads_open(void);
+
+/* NULL without memory. */
+thread_t *thread_get(void);
+
+static inline bool thread_stack_holds(const thread_t *thread, uintptr_t address)
+{
+    return address - thread->stack_low < thread->stack_high - thread->stack_low;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The types through which the calling code looks at some memory: its live pointers and references,
+ * and Fortran's dummy arguments and descriptors. */
+#ifndef TYPES_VIEWS_H
+#define TYPES_VIEWS_H
+
+#include "object.h"
+
+typedef struct view {
+    const layout_t *layout;
+    uintptr_t address; /* 0 for a pointer of the innermost frame whose value is lost */
+    const char *name;  /* of the variable or member */
+} view_t;
+
+/* Returns false to end the visit. It runs under the lock of debug.h. */
+typedef bool (*view_visitor_t)(const view_t *view, void *context);
+
+/* Visits those that point into the object, from the frame of `call`, a return address, outwards.
+ * It may take a millisecond. */
+void views_visit(const object_t *object, uintptr_t call, view_visitor_t visit, void *context);
+
+#endif

@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# The buffers of each kind of call, from C and from Fortran.
+
+load ../lib/common
+load lib
+
+@test "messages, collectives, windows and files are checked, and ignored arguments are not" {
+    crowded
+    checked 2 "$(program $CASES/calls.c -w -O1)"
+    assert_cases $CASES/calls.c
+}
+
+@test "Fortran's variables are checked, and its work arrays, COMMON and EQUIVALENCE pass" {
+    checked 1 "$(program $CASES/storage.f90 -w -O2 -fallow-argument-mismatch)"
+    assert_cases $CASES/storage.f90
+}

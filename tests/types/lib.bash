@@ -1,0 +1,41 @@
+# Compares a run's findings with the comments in its source; programs/cases.h has the rules.
+# shellcheck disable=SC2154 # common.bash sets them
+
+CASES=tests/types/programs
+
+# Usage: expected SOURCE. Prints "LINE KIND SEVERITY", and "?" after those that may be missing.
+expected() {
+    awk 'match($0, /(\/\*|\/\/|!) (MISMATCH|OVERRUN|mismatch|overrun)[ ,?A-Za-z]*/) {
+        count = split(substr($0, RSTART, RLENGTH), words, /[ ,]+/)
+        for (i = 2; i <= count && tolower(words[i]) ~ /^(mismatch|overrun)/; i++)
+            print NR, tolower(words[i]) ~ /^m/ ? "type-mismatch" : "buffer-overrun",
+                (words[i] ~ /^[MO]/ ? "error" : "warning") (words[i] ~ /\?/ ? " ?" : "")
+    }' "$ROOT/$1" | sort
+}
+
+found() {
+    report run '.findings[] | "\(.where.line) \(.kind) \(.severity)"' | sort -u
+}
+
+# Usage: assert_cases SOURCE [optimised]
+assert_cases() {
+    local all got missing extra
+    all=$(expected "$1")
+    got=$(found)
+    [ -n "$all" ] || fail "no cases in $1"
+    extra=$(comm -13 <(cut -d ' ' -f 1-3 <<<"$all" | sort) - <<<"$got")
+    [ -z "${2:-}" ] || all=$(grep -v '?' <<<"$all")
+    missing=$(comm -23 <(cut -d ' ' -f 1-3 <<<"$all" | sort) - <<<"$got")
+    [ -z "$missing$extra" ] || fail "missing:" "$missing" "false:" "$extra" "$stderr"
+}
+
+# Usage: checked RANKS PROGRAM [ARGUMENT...]. Runs it under the modules in WITH, recording in ./run.
+checked() {
+    rm -rf run
+    job "$STRATA" run --with "${WITH:-types}" --out run -- "$MPIRUN" -n "$@"
+    assert_status 0
+}
+
+use_clang() {
+    export MPICH_CC=clang OMPI_CC=clang MPICH_CXX=clang++ OMPI_CXX=clang++
+}
