@@ -1,5 +1,5 @@
 /* Turns a fault into a finding at the call that it belongs to. */
-#include "check.h"
+#include "local.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -73,4 +73,34 @@ void fault_report(const fault_t *fault, const char *format, ...)
                                               .details = &rule,
                                               .detail_count = fault->key != NULL,
                                               .key = fault->key});
+}
+
+static void report_argument(const strata_call_t *call, strata_severity_t severity, const char *key,
+                            const char *format, va_list arguments)
+{
+    char text[TEXT];
+    vsnprintf(text, sizeof(text), format, arguments);
+    fault_report(&(fault_t){.kind = "invalid-argument",
+                            .severity = severity,
+                            .key = key,
+                            .place = place_of_call(call)},
+                 "%s: %s", call->function->name, text);
+}
+
+bool refuse(const strata_call_t *call, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report_argument(call, STRATA_ERROR, key, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool caution(const strata_call_t *call, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report_argument(call, STRATA_WARNING, key, format, arguments);
+    va_end(arguments);
+    return false;
 }

@@ -1,0 +1,74 @@
+/* Reads the section of the module `check`: its counts, and where MPI was initialised, which only
+ * the report can know to be the place of a missing MPI_Finalize. */
+#include "tool/report/methods/method.h"
+#include "tool/report/base/heap.h"
+
+typedef struct state {
+    bool unfinalized; /* some rank that was checked has exited so */
+    const place_t *init;
+} state_t;
+
+static void merge(void *into, const void *from)
+{
+    state_t *state = into;
+    const state_t *other = from;
+    if (other->unfinalized && (!state->unfinalized || place_compare(other->init, state->init) < 0))
+        *state = *other;
+}
+
+static void add_process(void *state, const process_t *process, summary_t *summary,
+                        const study_t *study)
+{
+    cursor_t sections = payload_sections(&process->payload);
+    for (section_t section; cursor_section(&sections, "check", &section);) {
+        cursor_t *body = &section.body;
+        if (!gaps_check_version(&summary->gaps, process->rank, &section, 1, study->pool))
+            continue;
+        cursor_bytes(body); /* the suppressions file */
+        strata_location_t init = cursor_location(body);
+        if (ending_fate(process) == FATE_EXITED) {
+            const place_t *place =
+                payload_place(&process->payload, init, pool_text(study->pool, ""));
+            merge(state, &(state_t){true, place != NULL && place->application ? place : NULL});
+        }
+        while (body->left > 0 && !body->failed) {
+            covered_t row = {.what = cursor_text(body, study->pool)};
+            row.checked = cursor_number(body);
+            row.unchecked = cursor_number(body);
+            if (!body->failed)
+                coverage_add_row(&summary->coverage, &row);
+        }
+        if (body->failed)
+            gaps_add(&summary->gaps, process->rank, "hold counts of checks that are cut short");
+    }
+}
+
+/* A program that gives up with a status other than 0 has not forgotten anything. */
+static void conclude(void *opaque, conclusion_t *conclusion)
+{
+    const state_t *state = opaque;
+    if (!state->unfinalized || conclusion->summary->ending.bad_exit.known)
+        return;
+    pool_t *pool = conclusion->study->pool;
+    for (size_t i = 0; i < conclusion->findings->count; i++) {
+        finding_t *finding = &conclusion->findings->items[i];
+        if (finding->precedence != PRECEDENCE_EARLY_EXIT)
+            continue;
+        finding->kind = pool_text(pool, "leak");
+        finding->severity = STRATA_ERROR;
+        finding->precedence = PRECEDENCE_MODULE_ERROR;
+        finding->order = UINT64_MAX;
+        finding->where = state->init;
+        HEAP_PUSH(finding->facts, finding->fact_count) =
+            (fact_t){pool_text(pool, "rule"), pool_text(pool, "finalize"), 0};
+    }
+}
+
+const method_t method_check = {
+    .name = "check",
+    .order = 900,
+    .size = sizeof(state_t),
+    .add_process = add_process,
+    .merge = merge,
+    .conclude = conclude,
+};
