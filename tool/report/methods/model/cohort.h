@@ -1,0 +1,32 @@
+/* The kept ranks of one run, indexed by rank and by edge. */
+#ifndef TOOL_REPORT_METHODS_MODEL_COHORT_H
+#define TOOL_REPORT_METHODS_MODEL_COHORT_H
+
+#include "tool/report/methods/model/sample.h"
+
+/* All threads that took one edge, in the order of their ranks. */
+typedef struct group {
+    const series_t **members;
+    size_t count;
+} group_t;
+
+typedef struct cohort {
+    const subject_t **subjects; /* in the order of their ranks */
+    size_t count;
+    map_t groups; /* by the edge's key */
+    double began, ended;
+} cohort_t;
+
+/* The sample must be settled, and outlive the cohort. */
+cohort_t model_cohort_make(const sample_t *sample);
+void model_cohort_free(cohort_t *cohort);
+
+/* Each gives NULL if there is none. */
+const subject_t *model_cohort_rank(const cohort_t *cohort, uint32_t rank);
+const group_t *model_cohort_group(const cohort_t *cohort, uint64_t key);
+const series_t *model_cohort_series(const cohort_t *cohort, uint32_t rank, uint64_t key);
+
+/* Whether most of the rank's calls are at places where no other rank makes any, as a master's. */
+bool model_cohort_has_own_role(const cohort_t *cohort, const subject_t *subject);
+
+#endif

@@ -1,0 +1,228 @@
+/* Decodes the section "model", which docs/model.md describes. */
+#include "tool/report/methods/model/assemble.h"
+
+#include "tool/report/base/heap.h"
+#include "tool/report/reader/graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_TRACKS = 256,
+    MOST_WINDOWS = 4096,
+};
+
+typedef struct decoder {
+    cursor_t body;
+    graph_t graph;
+    node_t *nodes; /* by the state's number; the first is none */
+    double epoch;
+} decoder_t;
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+    for (; text != NULL && *text != '\0'; text++)
+        hash = model_mix(hash, (unsigned char)*text);
+    return hash;
+}
+
+static uint64_t frame_key(uint64_t caller, const graph_frame_t *frame, const place_t *place)
+{
+    if (place == NULL || place->file == NULL)
+        return model_mix(caller, frame->identity);
+    return mix_text(model_mix(caller, place->line), basename(place->file));
+}
+
+/* A compiler may give a rare branch, such as the one with the fault, its own copy of the next call.
+ * So nodes go by lines and not by addresses. */
+static node_t *make_nodes(const graph_t *graph, const payload_t *payload, pool_t *pool)
+{
+    uint64_t *keys = heap_zeroed((graph->frame_count + 1) * sizeof(*keys));
+    const char *no_call = pool_text(pool, "");
+    for (size_t i = 0; i < graph->frame_count; i++) {
+        const graph_frame_t *frame = &graph->frames[i];
+        keys[i + 1] =
+            frame_key(keys[frame->caller], frame, payload_place(payload, frame->location, no_call));
+    }
+    node_t *nodes = heap_zeroed((graph->state_count + 1) * sizeof(*nodes));
+    for (size_t i = 0; i < graph->state_count; i++) {
+        const graph_state_t *state = &graph->states[i];
+        nodes[i + 1] = (node_t){mix_text(keys[state->frame], state->call), state->identity,
+                                state->call, state->where, state->polls};
+    }
+    free(keys);
+    return nodes;
+}
+
+static double amount(decoder_t *decoder)
+{
+    return (double)cursor_number(&decoder->body);
+}
+
+static double moment(decoder_t *decoder)
+{
+    return decoder->epoch + amount(decoder);
+}
+
+static node_t read_node(decoder_t *decoder)
+{
+    uint64_t number = cursor_number(&decoder->body);
+    return decoder->nodes[number <= decoder->graph.state_count ? number : 0];
+}
+
+static void read_buckets(decoder_t *decoder, timing_t *timing)
+{
+    double times[MODEL_BUCKETS] = {0}, all = 0;
+    uint64_t first = cursor_number(&decoder->body), count = cursor_number(&decoder->body);
+    decoder->body.failed |= first > MODEL_BUCKETS || count > MODEL_BUCKETS - first;
+    for (uint64_t i = first; !decoder->body.failed && i < first + count; i++)
+        all += times[i] = ldexp(amount(decoder), (int)i);
+    for (size_t i = 0; i < MODEL_BUCKETS && all > 0; i++)
+        timing->shares[i] = (uint8_t)lround(MODEL_FULL_SHARE * times[i] / all);
+}
+
+static timing_t read_timing(decoder_t *decoder)
+{
+    const double second_bucket = 256;
+    timing_t timing = {.count = amount(decoder)};
+    if (timing.count == 0)
+        return timing;
+    timing.least = timing.most = timing.sum = amount(decoder);
+    timing.began = moment(decoder);
+    timing.phase = cursor_number(&decoder->body);
+    timing.visit = amount(decoder);
+    double mean = timing.sum / timing.count, deviation = 0;
+    if (timing.count > 1) {
+        timing.least = fmin(amount(decoder), mean);
+        timing.most = fmin(fmax(amount(decoder), mean), timing.sum);
+        deviation = amount(decoder);
+        read_buckets(decoder, &timing);
+    } else {
+        int bucket = ilogb(fmax(2 * mean / second_bucket, 1));
+        timing.shares[bucket < MODEL_BUCKETS ? bucket : MODEL_BUCKETS - 1] = MODEL_FULL_SHARE;
+    }
+    timing.squares = timing.count * (deviation * deviation + mean * mean);
+    return timing;
+}
+
+static cell_t read_cell(decoder_t *decoder)
+{
+    cell_t cell = {.window = cursor_number(&decoder->body)};
+    double *amounts[] = {&cell.slept,      &cell.lost,      &cell.in_files,
+                         &cell.peak_slept, &cell.peak_lost, &cell.blocked};
+    for (size_t i = 0; i < sizeof(amounts) / sizeof(*amounts); i++)
+        *amounts[i] = amount(decoder);
+    cell.gap = read_timing(decoder);
+    cell.call = read_timing(decoder);
+    cell.slept = fmin(cell.slept, cell.gap.sum);
+    cell.peak_slept = fmin(cell.peak_slept, cell.slept);
+    return cell;
+}
+
+/* A cell may name an edge or a window that was added while the rank was saving. */
+static void read_cells(decoder_t *decoder, track_t *track)
+{
+    loose_cell_t *cells = NULL;
+    size_t count = 0;
+    for (uint64_t number; (number = cursor_number(&decoder->body)) != 0;) {
+        cell_t cell = read_cell(decoder);
+        if (number > decoder->graph.edge_count || cell.window >= track->window_count)
+            continue;
+        const graph_edge_t *edge = &decoder->graph.edges[number - 1];
+        if (edge->from != 0 && cell.gap.count > 0)
+            HEAP_PUSH(cells, count) = (loose_cell_t){number, &decoder->nodes[edge->from],
+                                                     &decoder->nodes[edge->to], cell};
+    }
+    bool settled = cursor_number(&decoder->body) != 0;
+    model_track_assemble(track, cells, settled ? count : 0);
+    free(cells);
+}
+
+static position_t read_position(decoder_t *decoder)
+{
+    position_t position = {.node = read_node(decoder)};
+    position.inside = cursor_number(&decoder->body) != 0;
+    position.now = moment(decoder);
+    position.since = fmin(moment(decoder), position.now);
+    position.moved = fmin(moment(decoder), position.now);
+    position.phase = cursor_number(&decoder->body);
+    position.slept = amount(decoder);
+    position.lost = amount(decoder);
+    return position;
+}
+
+static window_t read_window(decoder_t *decoder)
+{
+    uint64_t cut = cursor_number(&decoder->body);
+    window_t window = {.cut = cut <= CUT_TIME ? (cut_t)cut : CUT_TIME, .head = read_node(decoder)};
+    window.began = moment(decoder);
+    window.first_phase = cursor_number(&decoder->body);
+    window.last_phase = cursor_number(&decoder->body);
+    window.others = amount(decoder);
+    double woke = amount(decoder);
+    window.others_woke = woke > 0 ? decoder->epoch + woke : 0;
+    window.others_phase = cursor_number(&decoder->body);
+    return window;
+}
+
+static track_t read_track(decoder_t *decoder)
+{
+    track_t track = {.position = read_position(decoder)};
+    track.phase_stride = UINT64_C(1) << cursor_number(&decoder->body) % 64;
+    uint64_t count = cursor_number(&decoder->body);
+    decoder->body.failed |= count == 0 || count > MOST_WINDOWS;
+    for (uint64_t i = 0; i < count && !decoder->body.failed; i++) {
+        window_t window = read_window(decoder);
+        if (i > 0)
+            track.windows[i - 1].ended = window.began =
+                fmax(window.began, track.windows[i - 1].began);
+        window.ended = fmax(window.began, track.position.since);
+        HEAP_PUSH(track.windows, track.window_count) = window;
+    }
+    read_cells(decoder, &track);
+    return track;
+}
+
+static subject_t *read_subject(decoder_t *decoder, const process_t *process)
+{
+    subject_t *subject = heap_zeroed(sizeof(*subject));
+    subject->owners = 1;
+    subject->rank = process->rank;
+    subject->finalized = process->record.finalized != 0;
+    subject->options.histograms = cursor_number(&decoder->body) != 0;
+    subject->options.clusters = cursor_number(&decoder->body);
+    subject->options.least = amount(decoder);
+    decoder->epoch = amount(decoder);
+    subject->last_phase = cursor_number(&decoder->body);
+    while (decoder->body.left > 0 && !decoder->body.failed) {
+        track_t track = read_track(decoder);
+        HEAP_PUSH(subject->tracks, subject->track_count) = track;
+        decoder->body.failed |= subject->track_count > MOST_TRACKS;
+    }
+    return subject;
+}
+
+subject_t *model_subject_read(const process_t *process, gaps_t *gaps, pool_t *pool)
+{
+    cursor_t sections = payload_sections(&process->payload);
+    section_t section;
+    decoder_t decoder = {0};
+    if (process->rank == RANK_UNKNOWN || !cursor_section(&sections, "model", &section) ||
+        !gaps_check_version(gaps, process->rank, &section, 1, pool) ||
+        !graph_read(&decoder.graph, process, gaps, pool))
+        return NULL;
+    decoder.body = section.body;
+    decoder.nodes = make_nodes(&decoder.graph, &process->payload, pool);
+    subject_t *subject = read_subject(&decoder, process);
+    free(decoder.nodes);
+    graph_free(&decoder.graph);
+    if (decoder.body.failed)
+        gaps_add(gaps, process->rank, "hold models that make no sense");
+    if (decoder.body.failed || subject->track_count == 0) {
+        model_subject_release(subject);
+        return NULL;
+    }
+    model_subject_assemble(subject);
+    return subject;
+}
