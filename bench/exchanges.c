@@ -12,7 +12,14 @@ enum {
     MOST_STEPS = 2 * EVENTS,
 };
 
-typedef enum action { SEND, START_SEND, RECEIVE, START_RECEIVE, WAIT, BARRIER } action_t;
+typedef enum action {
+    SEND,
+    START_SEND,
+    RECEIVE,
+    START_RECEIVE,
+    WAIT,
+    BARRIER
+} action_t;
 
 typedef struct step {
     action_t action;

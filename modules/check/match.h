@@ -9,12 +9,12 @@
 
 #pragma GCC visibility push(hidden)
 
+/* clang-format off */
 #define MATCH_CALLS(X)                                                                             \
-    X(Cancel)                                                                                      \
-    X(Comm_call_errhandler)                                                                        \
-    X(Comm_create_errhandler) X(Comm_create_keyval) X(Comm_get_errhandler) X(Comm_set_attr)        \
-        X(Comm_set_errhandler) X(Errhandler_free) X(Error_class) X(Iallreduce) X(Irecv) X(Isend)   \
-            X(Query_thread) X(Test) X(Wait)
+    X(Cancel) X(Comm_call_errhandler) X(Comm_create_errhandler) X(Comm_create_keyval)              \
+    X(Comm_get_errhandler) X(Comm_set_attr) X(Comm_set_errhandler) X(Errhandler_free)              \
+    X(Error_class) X(Iallreduce) X(Irecv) X(Isend) X(Query_thread) X(Test) X(Wait)
+/* clang-format on */
 
 typedef struct match {
     struct {
@@ -113,18 +113,6 @@ strata_status_t match_collectives_open(strata_instance_t *self);
 void fatal_start(void);
 void fatal_stop(void);
 strata_call_hook_t fatal_hook_for(const strata_signature_t *function);
-
-/* The receive, wait or collective that this thread has in the library, or NULL. */
-extern STRATA_THREAD_LOCAL strata_call_t *fatal_call;
-
-static inline int fatal_proceed(strata_call_t *call, const strata_link_t *next)
-{
-    strata_call_t *outer = fatal_call;
-    fatal_call = call;
-    int error = strata_call_proceed(call, next);
-    fatal_call = outer;
-    return error;
-}
 
 #pragma GCC visibility pop
 

@@ -72,14 +72,14 @@ static uint64_t handle_at(const strata_call_t *call, match_table_t **table)
 
 circle_t *circle_of_call(strata_call_t *call)
 {
-    const strata_argument_t *window = strata_call_argument(call, STRATA_ROLE_WINDOW);
-    const strata_argument_t *file = strata_call_argument(call, STRATA_ROLE_FILE);
+    const uint8_t *places = call->function->places;
+    int window = places[STRATA_ROLE_WINDOW], file = places[STRATA_ROLE_FILE];
     circle_t *circle = NULL;
-    if (call->function->places[STRATA_ROLE_COMM] != 0) {
+    if (places[STRATA_ROLE_COMM] != 0) {
         circle = circle_of_comm(check.operations->describe(call)->communicator);
-    } else if (window != NULL || file != NULL) {
-        circle = match_table_get(window != NULL ? &windows : &files,
-                                 (uint64_t)(window != NULL ? *window : *file));
+    } else if (window != 0 || file != 0) {
+        circle = match_table_get(window != 0 ? &windows : &files,
+                                 (uint64_t)call->arguments[(window != 0 ? window : file) - 1]);
     } else {
         match_table_t *table;
         uint64_t key = handle_at(call, &table);

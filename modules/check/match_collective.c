@@ -20,13 +20,13 @@ enum {
 typedef struct ticket {
     uint64_t meeting; /* 0 if there is none */
     circle_t *circle; /* held */
+    bool replayed;
 } ticket_t;
 
 static size_t ticket_key;
 static int64_t began, spent;
-static STRATA_THREAD_LOCAL uint64_t current; /* the meeting of the call that is in the library */
 
-/* Returns whether it has waited in full and in vain. */
+/* Returns whether it has waited long, and in vain. */
 static bool await(const circle_t *circle, uint64_t meeting, place_t place, bool synchronizes,
                   int64_t grace)
 {
@@ -42,8 +42,10 @@ static bool await(const circle_t *circle, uint64_t meeting, place_t place, bool 
         began = began != 0 ? began : now;
         patience = GRACE + (now - began) / SHARE - spent;
     }
-    if (habit->impatient || circle->broken || patience < GLANCE)
-        patience = circle->holders > FAR_AHEAD ? MILLISECOND : GLANCE;
+    if (habit->impatient || circle->broken || patience < GLANCE) {
+        meeting_await(meeting, circle->holders > FAR_AHEAD ? MILLISECOND : GLANCE, grace);
+        return false;
+    }
     int64_t waited = meeting_await(meeting, patience < PATIENCE ? patience : PATIENCE, grace);
     spent += rationed ? waited : 0;
     return waited >= GRACE && meeting_is_open(meeting);
@@ -73,8 +75,13 @@ static void replay_blocking(const circle_t *circle, uint64_t meeting, place_t pl
     add_children(STEP_GIVE, circle, TOKEN_RELEASED, meeting, place);
 }
 
-static bool is_replayed(const strata_signature_t *function)
+/* Libraries make no barrier of a call that moves no data, and programs rely on that. */
+static bool is_replayed(const strata_signature_t *function, const circle_t *circle,
+                        const terms_t *terms)
 {
+    if (circle->broken ||
+        ((terms->stated & 1U << ASPECT_AMOUNT) && terms->bytes == 0 && !circle->comm->inter))
+        return false;
     return !(function->traits & STRATA_TRAIT_NEIGHBOR) &&
            (function->mode == STRATA_MODE_NONE || function->mode == STRATA_MODE_BLOCKING ||
             function->mode == STRATA_MODE_NONBLOCKING);
@@ -92,20 +99,18 @@ static int blocking_hook(strata_call_t *call, const strata_link_t *next)
         return strata_call_proceed(call, next);
     }
     intent_t intent = intent_of(call, place, circle->comm);
-    uint64_t outer = current, meeting = meeting_attend(circle, &intent);
+    uint64_t meeting = meeting_attend(circle, &intent);
     bool timed_out = await(circle, meeting, place, intent.synchronizes, 0);
     match_leave();
 
-    current = meeting;
-    int error = fatal_proceed(call, next);
-    current = outer;
+    int error = strata_call_proceed(call, next);
     if (!match_enter())
         return error;
     if (timed_out) {
         match_serve();
         match_habit(place.site->number)->impatient |= meeting_misses_neighbor(meeting);
     }
-    if (is_replayed(call->function) && !circle->broken)
+    if (is_replayed(call->function, circle, &intent.terms))
         replay_blocking(circle, meeting, place);
     if (error == MPI_SUCCESS && call->function->kind == STRATA_KIND_OTHER &&
         call->function->places[STRATA_ROLE_COMM] != 0)
@@ -127,14 +132,15 @@ static int start_hook(strata_call_t *call, const strata_link_t *next)
     if (circle != NULL) {
         intent_t intent = intent_of(call, place, circle->comm);
         ticket->meeting = meeting_attend(circle, &intent);
+        ticket->replayed = is_replayed(call->function, circle, &intent.terms);
         meeting_await(ticket->meeting, 0, 0);
     }
-    if (circle != NULL && is_replayed(call->function)) {
+    if (ticket->replayed) {
         add_step(STEP_GIVE, circle->parent, TOKEN_ENTERED, ticket->meeting, place);
         add_children(STEP_GIVE, circle, TOKEN_RELEASED, ticket->meeting, place);
     }
     match_leave();
-    return fatal_proceed(call, next);
+    return strata_call_proceed(call, next);
 }
 
 static bool is_compared(const strata_signature_t *function)
@@ -178,7 +184,7 @@ static void completed(strata_event_t event, strata_operation_t *operation, strat
     circle_t *circle = ticket->circle;
     if (circle == NULL || !match_enter())
         return;
-    if (is_replayed(operation->function)) {
+    if (ticket->replayed) {
         place_t place = place_of_operation(operation);
         bool waited = operation->outcome == STRATA_OUTCOME_DONE && match_waits_for_all(call);
         step_kind_t kind = waited && !circle->broken ? STEP_COLLECTIVE : STEP_FORGONE;
@@ -214,17 +220,6 @@ static void comm_freed(const strata_comm_t *comm, strata_call_t *call, void *sto
         *(circle_t **)storage = NULL;
     }
     match_leave();
-}
-
-void collectives_last_words(const strata_call_t *call)
-{
-    if (current != 0)
-        meeting_await(current, PATIENCE, PATIENCE);
-    for (int i = 0; i < call->operation_count; i++) {
-        const ticket_t *ticket = ticket_of(call->operations[i]);
-        if (ticket != NULL && meeting_await(ticket->meeting, PATIENCE, PATIENCE) >= PATIENCE)
-            return;
-    }
 }
 
 static bool has_request(const strata_signature_t *function)

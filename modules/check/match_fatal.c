@@ -7,18 +7,15 @@
 #include <stdarg.h>
 #include <string.h>
 
-STRATA_THREAD_LOCAL strata_call_t *fatal_call;
-
 static MPI_Errhandler stand_in = MPI_ERRHANDLER_NULL;
 
-static void last_words(bool truncated)
+static void last_words(int class)
 {
-    const strata_call_t *call = fatal_call;
-    fatal_call = NULL;
-    if (call == NULL || !match_enter_soon())
+    if (!match_enter_soon())
         return;
-    messages_last_words(call, truncated);
-    collectives_last_words(call);
+    bool truncated = class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS;
+    if (!inbox_last_words(truncated))
+        meetings_last_words(class != MPI_SUCCESS);
     match_leave();
 }
 
@@ -31,7 +28,7 @@ static void on_error(MPI_Comm *comm, int *error, ...)
 {
     int class = MPI_ERR_UNKNOWN;
     match.mpi.Error_class(*error, &class);
-    last_words(class == MPI_ERR_TRUNCATE);
+    last_words(class);
 #ifdef OPEN_MPI
     va_list arguments;
     va_start(arguments, error);
@@ -108,10 +105,10 @@ static int get_hook(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
-/* Within another call, it comes from an error handler of the program's. */
+/* It may come from an error handler of the program's. */
 static int abort_hook(strata_call_t *call, const strata_link_t *next)
 {
-    last_words(false);
+    last_words(MPI_SUCCESS);
     return strata_call_proceed(call, next);
 }
 

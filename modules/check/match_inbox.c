@@ -33,6 +33,7 @@ static letter_t received;
 static match_table_t refused;
 
 static size_t letter_count, abandoned_count;
+static int probed;
 static uint64_t trial;
 static bool lost_track; /* of a receive, so a message that is left may have had one */
 
@@ -173,12 +174,11 @@ static bool is_misfit(const posted_t *receive, const announcement_t *sent)
 }
 
 /* A wildcard may have met the first message of any sender. */
-static const letter_t *find_misfit(const posted_t *receive, int sender)
+static const letter_t *find_misfit(const posted_t *receive, const letter_t *likeliest)
 {
-    deal_out(receive);
-    const letter_t *letter = first_fit(receive, sender);
-    if (letter != NULL && is_misfit(receive, &letter->sent))
-        return letter;
+    if (likeliest == NULL || is_misfit(receive, &likeliest->sent))
+        return likeliest;
+    const letter_t *letter;
     TAILQ_FOREACH(letter, &letters, link)
     if (fits(receive, &letter->sent) && is_misfit(receive, &letter->sent) &&
         letter == first_fit(receive, letter->sent.label.sender))
@@ -186,18 +186,59 @@ static const letter_t *find_misfit(const posted_t *receive, int sender)
     return NULL;
 }
 
-bool inbox_find_misfit(const posted_t *receive, int sender, bool patient, announcement_t *found)
+bool inbox_find_misfit(const posted_t *receive, int sender, announcement_t *found)
 {
     for (int64_t start = match_now(), waited = 0; waited < LATE_NOTE;
          waited = match_now() - start) {
         match_idle(waited);
-        const letter_t *letter = find_misfit(receive, sender);
-        if (letter != NULL)
+        deal_out(receive);
+        const letter_t *letter = first_fit(receive, sender);
+        letter = find_misfit(receive, letter != NULL ? letter : first_fit(receive, MPI_ANY_SOURCE));
+        if (letter != NULL) {
             *found = letter->sent;
-        if (letter != NULL || !patient)
-            return letter != NULL;
+            return true;
+        }
     }
     return false;
+}
+
+/* Unless the library has found a fault, a receive is judged only if its message is certain. */
+static bool report_misfits(bool failed)
+{
+    bool found = false,
+         certain = !match.threads && probed <= 0 && !lost_track && refused.count == 0;
+    const posted_t *receive;
+    trial++;
+    TAILQ_FOREACH(receive, &receives, link)
+    {
+        letter_t *letter = first_fit(receive, MPI_ANY_SOURCE);
+        const letter_t *misfit = receive->abandoned ? NULL : find_misfit(receive, letter);
+        if (misfit != NULL && (failed || (certain && misfit == letter))) {
+            report_misfit(&misfit->sent, receive);
+            found = true;
+        }
+        if (letter != NULL)
+            letter->taken = trial;
+        certain &= receive->sender != MPI_ANY_SOURCE || letter == NULL;
+    }
+    return found;
+}
+
+bool inbox_last_words(bool failed)
+{
+    int64_t start = match_now(), waited = 0;
+    do {
+        match_idle(waited);
+        if (report_misfits(failed))
+            return true;
+        waited = match_now() - start;
+    } while (failed && waited < LATE_NOTE && !TAILQ_EMPTY(&receives));
+    return false;
+}
+
+void inbox_count_probed(int change)
+{
+    probed += change;
 }
 
 bool inbox_has_no_receive(int sender, uint32_t number, uint64_t *comm, int *tag)

@@ -53,7 +53,7 @@ bool inbox_collect(const posted_t *receive, const send_label_t *label);
 /* For a receive that has failed: the message that it has met by the rules of matching, if that is
  * too long or of other types. `sender` is what its status says, or MPI_ANY_SOURCE. It may poll for
  * a while. */
-bool inbox_find_misfit(const posted_t *receive, int sender, bool patient, announcement_t *found);
+bool inbox_find_misfit(const posted_t *receive, int sender, announcement_t *found);
 
 /* Whether the message is announced, and fits no receive so far. If so, gives its envelope. */
 bool inbox_has_no_receive(int sender, uint32_t number, uint64_t *comm, int *tag);
@@ -61,10 +61,12 @@ bool inbox_has_no_receive(int sender, uint32_t number, uint64_t *comm, int *tag)
 /* When all announcements have come: reports the messages that are left. */
 void inbox_finish(void);
 
-/* ---- match_message.c ---- */
+/* The job is about to end: reports the open receives that have met a message which does not suit
+ * them, and returns whether there is one. `failed` if the library may have said so. */
+bool inbox_last_words(bool failed);
 
-/* The call has failed, and the job is about to end. `truncated` is what the library says. */
-void messages_last_words(const strata_call_t *call, bool truncated);
+/* A matched probe has taken a message that no receive has yet (1), or a receive has it now (-1). */
+void inbox_count_probed(int change);
 
 /* ---- match_message_report.c: none of it needs the lock ---- */
 

@@ -37,7 +37,7 @@ typedef struct share_note {
 } share_note_t;
 
 typedef struct meeting {
-    uint64_t key;
+    uint64_t key, number;
     circle_t *circle; /* NULL until this rank has come */
     intent_t intent;
 
@@ -270,6 +270,7 @@ uint64_t meeting_attend(circle_t *circle, const intent_t *intent)
         return key;
     }
     meeting->circle = circle;
+    meeting->number = circle->calls - 1;
     meeting->intent = *intent;
     circle->holders++;
     relay(meeting);
@@ -282,10 +283,11 @@ static void go_ahead(meeting_t *meeting)
     const circle_t *circle = meeting->circle;
     summary_t summary;
     gather(meeting, MPI_UNDEFINED, &summary);
+    bool was_reported = meeting->reported;
     if (meeting->comparing)
         return;
     judge(meeting, &summary);
-    if (meeting->gone_ahead && !meeting->reported)
+    if (meeting->gone_ahead && meeting->reported == was_reported)
         return;
     meeting->gone_ahead = true;
     for (int i = meeting->sent_up ? 0 : -1; i < circle->child_count; i++) {
@@ -355,4 +357,35 @@ bool meeting_misses_neighbor(uint64_t key)
         return false;
     int parent = meeting->circle->parent;
     return !has_heard_children(meeting) || (parent >= 0 && summary_from(meeting, parent) == NULL);
+}
+
+static meeting_t *attended_at(size_t slot)
+{
+    meeting_t *meeting = meetings.slots[slot].value;
+    return meeting != NULL && meeting->circle != NULL && !meeting->circle->broken ? meeting : NULL;
+}
+
+static bool attends_any(void)
+{
+    for (size_t slot = 0; slot < meetings.capacity; slot++)
+        if (attended_at(slot) != NULL)
+            return true;
+    return false;
+}
+
+/* Only the oldest open meeting of a circle can show how its calls got out of step. */
+static bool is_oldest(const meeting_t *meeting)
+{
+    return !meeting_is_open(circle_meeting(meeting->circle, meeting->number - 1));
+}
+
+void meetings_last_words(bool failed)
+{
+    for (int64_t start = match_now(), waited = 0; failed && waited < DISPUTE && attends_any();
+         waited = match_now() - start)
+        match_idle(waited);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t slot = 0; slot < meetings.capacity; slot++)
+            if (attended_at(slot) != NULL && is_oldest(attended_at(slot)) == (pass == 0))
+                go_ahead(attended_at(slot));
 }

@@ -26,12 +26,14 @@ bool meeting_is_open(uint64_t key);
 /* Whether some neighbour has not been heard. */
 bool meeting_misses_neighbor(uint64_t key);
 
+/* The job is about to end: judges the open meetings, by what can still be heard if a call has
+ * `failed`, and else by what is known. */
+void meetings_last_words(bool failed);
+
 /* ---- match_collective.c ---- */
 
+/* Makes the call at `place` the last of every circle. */
 void collectives_finalize(place_t place);
-
-/* The call has failed, and the job is about to end. */
-void collectives_last_words(const strata_call_t *call);
 
 #pragma GCC visibility pop
 

@@ -25,7 +25,8 @@ typedef struct probed {
 } probed_t;
 
 static size_t traffic_key;
-static probed_t probes[PROBES_KEPT];
+static probed_t probes[PROBES_KEPT]; /* that chose a sender for a later receive */
+static unsigned probe_turn;
 static bool news; /* an operation has completed since the last poll */
 
 /* Riders are not told the operation of a blocking call. */
@@ -110,7 +111,7 @@ static STRATA_COLD void truncated(const strata_message_t *message, const MPI_Sta
     announcement_t sent;
     int sender =
         status != NULL ? strata_comm_world_rank(message->comm, status->MPI_SOURCE) : MPI_ANY_SOURCE;
-    bool known = inbox_find_misfit(traffic->receive, sender, true, &sent);
+    bool known = inbox_find_misfit(traffic->receive, sender, &sent);
     report_misfit(known ? &sent : NULL, traffic->receive);
     if (known)
         collect(traffic, &sent);
@@ -150,7 +151,7 @@ static void received(const strata_message_t *message, const strata_arrival_t *ar
 
 static bool was_probed(uint64_t comm, int sender)
 {
-    for (probed_t *probe = probes; probe < probes + PROBES_KEPT; probe++) {
+    for (probed_t *probe = probes; probe_turn > 0 && probe < probes + PROBES_KEPT; probe++) {
         if (probe->comm == comm && probe->sender == sender) {
             probe->comm = 0;
             return true;
@@ -176,6 +177,8 @@ static void start_receive(traffic_t *traffic)
                         .start = replay_add((step_t){.kind = STEP_GIVE})};
     receive.wild = side->peer == MPI_ANY_SOURCE || was_probed(receive.comm, receive.sender);
     traffic->receive = inbox_post(&receive);
+    if (operation->function->places[STRATA_ROLE_MESSAGE] != 0)
+        inbox_count_probed(-1);
     if (operation->function->mode == STRATA_MODE_BLOCKING &&
         operation->function->kind == STRATA_KIND_RECEIVE)
         match_leave();
@@ -265,34 +268,6 @@ static unsigned events_for(const strata_signature_t *function)
            (function->kind != STRATA_KIND_SEND ? STRATA_EVENT_RELEASED : 0);
 }
 
-static posted_t *receive_of(const strata_operation_t *operation)
-{
-    return operation != NULL && events_for(operation->function) != 0
-               ? traffic_of(operation)->receive
-               : NULL;
-}
-
-void messages_last_words(const strata_call_t *call, bool is_truncated)
-{
-    const posted_t *only = NULL;
-    int receives = 0;
-    for (int i = 0; i < call->operation_count; i++) {
-        only = receive_of(call->operations[i]) != NULL ? receive_of(call->operations[i]) : only;
-        receives += receive_of(call->operations[i]) != NULL;
-    }
-    bool certain = is_truncated && receives == 1 && call->operation_count == 1, found = false;
-    for (int i = 0; i < call->operation_count; i++) {
-        const posted_t *receive = receive_of(call->operations[i]);
-        announcement_t sent;
-        if (receive != NULL && inbox_find_misfit(receive, MPI_ANY_SOURCE, certain, &sent)) {
-            report_misfit(&sent, receive);
-            found = true;
-        }
-    }
-    if (certain && !found)
-        report_misfit(NULL, only);
-}
-
 /* A program may spin on a poll, and should not pay for each turn. */
 static void serve_now_and_then(void)
 {
@@ -305,23 +280,23 @@ static void serve_now_and_then(void)
 
 static int probe_hook(strata_call_t *call, const strata_link_t *next)
 {
-    static unsigned oldest;
     const strata_description_t *description = check.operations->describe(call);
     const strata_argument_t *flag = strata_call_argument(call, STRATA_ROLE_FLAG);
     if (flag != NULL)
         serve_now_and_then();
     int error = strata_call_proceed(call, next);
     const int *found = flag != NULL ? STRATA_ARGUMENT_AS(const int *, *flag) : NULL;
-    bool chose =
-        flag != NULL ? found != NULL && *found : description->receive.peer == MPI_ANY_SOURCE;
     const strata_comm_t *comm = description->communicator;
-    if (error == MPI_SUCCESS && chose && call->status != NULL && is_followed(comm) &&
-        match_enter()) {
+    if (error != MPI_SUCCESS || (flag != NULL && (found == NULL || !*found)) ||
+        description->receive.peer == MPI_PROC_NULL || !is_followed(comm) || !match_enter())
+        return error;
+    inbox_count_probed(call->function->places[STRATA_ROLE_MESSAGE] != 0);
+    if (call->status != NULL && (flag != NULL || description->receive.peer == MPI_ANY_SOURCE)) {
         probed_t probe = {comm->identity, strata_comm_world_rank(comm, call->status->MPI_SOURCE)};
         was_probed(probe.comm, probe.sender);
-        probes[oldest++ % PROBES_KEPT] = probe;
-        match_leave_quietly();
+        probes[probe_turn++ % PROBES_KEPT] = probe;
     }
+    match_leave_quietly();
     return error;
 }
 
@@ -333,20 +308,14 @@ static int wait_hook(strata_call_t *call, const strata_link_t *next)
         serve_if_due();
         match_leave();
     }
-    return fatal_proceed(call, next);
+    return strata_call_proceed(call, next);
 }
 
 static strata_call_hook_t hook_for(const strata_signature_t *function)
 {
-    switch (function->kind) {
-    case STRATA_KIND_RECEIVE:
-    case STRATA_KIND_SENDRECV:
-        return function->mode == STRATA_MODE_BLOCKING ? fatal_proceed : NULL;
-    case STRATA_KIND_PROBE:
+    if (function->kind == STRATA_KIND_PROBE)
         return probe_hook;
-    default:
-        return function->kind == STRATA_KIND_WAIT ? wait_hook : NULL;
-    }
+    return function->kind == STRATA_KIND_WAIT ? wait_hook : NULL;
 }
 
 strata_status_t match_messages_open(strata_instance_t *self)

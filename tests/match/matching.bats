@@ -79,3 +79,14 @@ assert_marked() {
     checked 4 safe
     assert_marked safe
 }
+
+@test "one slip in a long run is found, and memory stays flat" {
+    checked 3 long 12000
+    assert_marked long
+    assert_equal "$(awk '$1 < 1024' <<<"$output" | wc -l)" 3
+}
+
+@test "the minority is right in a tree of several levels" {
+    checked 12 long 20
+    assert_marked long
+}

@@ -45,6 +45,10 @@ static void rings(void)
     MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD);
     MPI_Wait(&request, IGNORE);
 
+    send(right > 0 ? right : MPI_PROC_NULL, 11);
+    MPI_Bcast(in, 0, MPI_INT, 0, WORLD);
+    receive(rank > 0 ? left : MPI_PROC_NULL, 11);
+
     int done = 0;
     MPI_Isend(out, 1, MPI_INT, right, 5, WORLD, &request);
     MPI_Test(&request, &done, IGNORE);
