@@ -1,4 +1,4 @@
-/* Checks that no switch can lead one end of a message past a module that changes what it holds. */
+/* Checks that no switch can lead a call past a module that must have them all. */
 #include "config/builder.h"
 
 static bool is_switch(const config_plan_t *plan, const config_layer_t *layer)
@@ -39,10 +39,11 @@ static bool refuse(config_builder_t *builder, const config_layer_t *layer,
     const char *place = layer->stack == 0 ? "below a switch"
                                           : config_format(builder->arena, "in the stack '%s'",
                                                           builder->plan->stacks[layer->stack].name);
-    config_fail(builder->error, layer->origin,
-                "%s: cannot be %s: it changes what messages hold, and the two ends of a message "
-                "may take different stacks",
-                name, place);
+    const char *reason = layer->module->flags & STRATA_MODULE_ON_WIRE
+                             ? "it changes what messages hold, and the two ends of a message may "
+                               "take different stacks"
+                             : "it would draw wrong conclusions from the calls that pass it by";
+    config_fail(builder->error, layer->origin, "%s: cannot be %s: %s", name, place, reason);
     if (fork == NULL)
         return config_hint(builder->error, "put %s in the default stack, above any switch", name);
     return config_hint(builder->error,
@@ -56,8 +57,9 @@ bool config_check_wire(config_builder_t *builder)
     const config_layer_t *fork = NULL; /* the first switch: all calls pass the layers above it */
     for (size_t i = 0; i < plan->layer_count; i++) {
         const config_layer_t *layer = &plan->layers[i];
-        bool on_wire = layer->module != NULL && (layer->module->flags & STRATA_MODULE_ON_WIRE);
-        if (on_wire && (fork != NULL || layer->stack != 0))
+        uint32_t flags = layer->module != NULL ? layer->module->flags : 0;
+        if ((flags & (STRATA_MODULE_ON_WIRE | STRATA_MODULE_SEES_ALL)) &&
+            (fork != NULL || layer->stack != 0))
             return refuse(builder, layer, fork);
         if (fork == NULL && layer->stack == 0 && is_switch(plan, layer))
             fork = layer;

@@ -44,6 +44,11 @@ void record_bytes(strata_record_t *record, const void *bytes, size_t size)
     append(record, bytes, size);
 }
 
+void strata_record_bytes(strata_record_t *record, const void *bytes, size_t size)
+{
+    record_bytes(record, bytes, size);
+}
+
 void strata_record_string(strata_record_t *record, const char *text)
 {
     record_bytes(record, text, text != NULL ? strlen(text) : 0);

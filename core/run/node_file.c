@@ -63,6 +63,11 @@ int node_file_open(const char *directory, const char *host, uint64_t node)
     return 0;
 }
 
+const char *node_file_path(void)
+{
+    return path;
+}
+
 static int write_whole(int fd, const void *frame, size_t size, off_t offset)
 {
     ssize_t written = fd >= 0 ? safe_write(fd, frame, size, offset) : -1;

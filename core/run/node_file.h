@@ -9,6 +9,7 @@
 
 /* These return 0 or an errno value. */
 int node_file_open(const char *directory, const char *host, uint64_t node);
+const char *node_file_path(void);
 int node_file_append(const void *frame, size_t size);
 
 /* Overwrites the frame at `*offset`; if that is negative, appends it and notes where. One thread at

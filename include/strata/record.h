@@ -25,15 +25,24 @@ typedef struct strata_location {
  * call, pass its return address minus one. */
 STRATA_API strata_owner_t strata_locate(const void *address, strata_location_t *location);
 
-/* The section that a module's `save` is writing. These three are safe in a signal handler. */
+/* The section that a module's `save` is writing. These four are safe in a signal handler. */
 typedef struct strata_record strata_record_t;
 
 STRATA_API void strata_record_number(strata_record_t *record, uint64_t value);
 STRATA_API void strata_record_string(strata_record_t *record, const char *text);
+STRATA_API void strata_record_bytes(strata_record_t *record, const void *bytes, size_t size);
 STRATA_API void strata_record_location(strata_record_t *record, strata_location_t location);
 
 /* Saves now what would be saved within seconds. Not for `save` itself, nor for signal handlers. */
 STRATA_API void strata_record_flush(void);
+
+/* Writes what the modules with these names would save now, as an event, which no later save
+ * supersedes. The list ends with NULL. The same limits hold. */
+STRATA_API void strata_record_keep(const char *const *modules);
+
+/* The absolute path of this node's file, or NULL until the process records. A module may keep one
+ * file of its own per node beside it. */
+STRATA_API const char *strata_record_path(void);
 
 typedef enum strata_severity {
     STRATA_WARNING = 0, /* inference, statistics, or code that is only unsafe */

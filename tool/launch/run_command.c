@@ -5,6 +5,7 @@
 #include "tool/launch/environment.h"
 #include "tool/launch/forward.h"
 #include "tool/launch/job.h"
+#include "tool/launch/monitor.h"
 #include "tool/launch/output.h"
 #include "tool/report/report.h"
 
@@ -58,7 +59,7 @@ static void await_stragglers(const char *directory)
 }
 
 /* In a child, so that nothing which befalls the report changes the job's exit status. */
-static void print_report(const char *directory, int wait_status)
+static void print_report(const char *directory, int wait_status, bool hang_told)
 {
     pid_t child = fork();
     if (child > 0) {
@@ -71,12 +72,13 @@ static void print_report(const char *directory, int wait_status)
         sigaddset(&interrupt, SIGINT);
         sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
     }
-    report_after_run(directory, wait_status);
+    report_after_run(directory, wait_status, hang_told);
     if (child == 0)
         exit(EXIT_SUCCESS);
 }
 
-static void conclude(const output_t *output, const launch_t *launch, int wait_status)
+static void conclude(const output_t *output, const launch_t *launch, int wait_status,
+                     bool hang_told)
 {
     if (!output_has_records(output)) {
         fputs(
@@ -89,7 +91,7 @@ static void conclude(const output_t *output, const launch_t *launch, int wait_st
     /* After a failure the other ranks may never end, until the launcher learns of it from us. */
     if (launch->launched && wait_status == 0)
         await_stragglers(output->path);
-    print_report(output->path, wait_status);
+    print_report(output->path, wait_status, hang_told);
 }
 
 /* A launcher that a rank starts, as in `srun -n 1 strata run -- mpirun ...`, makes a job of its
@@ -121,14 +123,16 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
         execvp(argv[0], argv);
         fail_to_run(argv[0], errno);
     }
+    monitor_t monitor = output.usable ? monitor_start(output.path) : (monitor_t){0};
     /* A launcher needs the chance to end its ranks; a rank must end with the process that the
      * launcher knows. */
     job_end_t end = job_run(argv, launch.launched ? SIGKILL : SIGTERM);
+    bool hang_told = monitor_stop(&monitor);
     output_close(&output, &launch);
     if (end.error != 0)
         fail_to_run(argv[0], end.error);
     if (output.usable)
-        conclude(&output, &launch, end.wait_status);
+        conclude(&output, &launch, end.wait_status, hang_told);
     job_exit_as(end.wait_status);
 }
 

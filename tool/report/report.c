@@ -196,13 +196,15 @@ static void tell_unexplained_failure(const run_t *run, int wait_status)
         fprintf(stderr, "strata: the command exited with status %d\n", WEXITSTATUS(wait_status));
 }
 
-void report_after_run(const char *directory, int wait_status)
+void report_after_run(const char *directory, int wait_status, bool hang_told)
 {
     /* A launcher that fails may return while its ranks are dying. A command that succeeds may have
      * left a job running in the background. */
     liveness_signs_t signs = wait_status != 0 ? LIVENESS_NONE : LIVENESS_LOCAL;
     run_t run = run_read(&(run_request_t){.directory = directory, .signs = signs});
-    if (run.jobs.count > 0) {
+    if (run.jobs.count > 0 && hang_told && run.outcome == OUTCOME_HUNG) {
+        fprintf(stderr, "strata: the hung job has ended; its report is in %s\n", run.directory);
+    } else if (run.jobs.count > 0) {
         fputc('\n', stderr);
         if (run.outcome == OUTCOME_FINISHED)
             tell_unexplained_failure(&run, wait_status);
@@ -214,6 +216,16 @@ void report_after_run(const char *directory, int wait_status)
         fprintf(stderr, "strata: no report: no MPI process left a record in %s\n", run.directory);
     }
     run_free(&run);
+}
+
+bool report_export(const char *directory, bool json, const char *dot)
+{
+    run_t run = run_read(&(run_request_t){.directory = directory, .signs = LIVENESS_ANY});
+    bool written =
+        json ? write_report(&run, &(options_t){.json = true, .dot = dot}) != EXIT_NO_REPORT
+             : write_pictures(&run, dot);
+    run_free(&run);
+    return written;
 }
 
 bool report_run_is_live(const char *directory)

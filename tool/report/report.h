@@ -8,8 +8,12 @@
  * there is no report. */
 int report_command(int argc, char **argv);
 
-/* Prints a short report on stderr, for a job whose launcher has ended with `wait_status`. */
-void report_after_run(const char *directory, int wait_status);
+/* Prints a short report on stderr, for a job whose launcher has ended with `wait_status`. If the
+ * job is hung and `hang_told`, it does not say so again. */
+void report_after_run(const char *directory, int wait_status, bool hang_told);
+
+/* Writes the JSON report to stdout if `json`, and the pictures to `dot` unless that is NULL. */
+bool report_export(const char *directory, bool json, const char *dot);
 
 /* Whether a process that records in the directory is still running. Prints nothing. */
 bool report_run_is_live(const char *directory);

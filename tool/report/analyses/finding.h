@@ -20,12 +20,22 @@ typedef enum precedence {
     PRECEDENCE_GAP,
 } precedence_t;
 
+/* What a call waits for. Its strings are NULL where none applies. */
+typedef struct awaited {
+    const char *phrase; /* all of it, to follow the call's name */
+    const char *peers;  /* as ranges, or "any" */
+    const char *communicator;
+    bool has_tag;
+    int64_t tag; /* negative for any */
+} awaited_t;
+
 /* Another call that has a part in a finding. */
 typedef struct related {
     ranks_t ranks;
     const char *call;
     const place_t *where;
     strata_shared_location_t shared; /* stands for `where` until all ranks have been read */
+    awaited_t awaited;
 } related_t;
 
 /* A key that a module has added. */

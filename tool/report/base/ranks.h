@@ -29,6 +29,20 @@ uint64_t ranks_size(const ranks_t *set);
 /* RANK_UNKNOWN for the empty set. */
 uint32_t ranks_first(const ranks_t *set);
 
+/* The rank after one of the set, which lies in the range with this index; or RANK_UNKNOWN. */
+static inline uint32_t ranks_after(const ranks_t *set, uint32_t rank, uint32_t *range)
+{
+    if (rank < set->ranges[*range].last)
+        return rank + 1;
+    return ++*range < set->count ? set->ranges[*range].first : RANK_UNKNOWN;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `rank` */
+#define RANKS_EACH(rank, set)                                                                      \
+    for (uint32_t rank = ranks_first(set), rank##_range = 0; rank != RANK_UNKNOWN;                 \
+         rank = ranks_after(set, rank, &rank##_range))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The ranks below `size` that are not in the set. */
 ranks_t ranks_complement(const ranks_t *set, uint32_t size);
 

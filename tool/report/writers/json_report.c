@@ -51,18 +51,26 @@ static json_t *strings(const char *const *texts, size_t count)
     return array;
 }
 
+json_t *report_json_related(const related_t *related)
+{
+    const awaited_t *awaited = &related->awaited;
+    json_t *object =
+        json_pack("{s:o, s:s*, s:s*, s:s*}", "ranks", report_json_ranks(&related->ranks), "call",
+                  related->call, "peer", awaited->peers, "communicator", awaited->communicator);
+    if (awaited->has_tag)
+        report_json_set(object, "tag",
+                        awaited->tag >= 0 ? json_integer(awaited->tag) : json_string("any"));
+    json_t *place = report_json_place(related->where);
+    json_object_update(object, place);
+    json_decref(place);
+    return object;
+}
+
 static json_t *related_calls(const finding_t *finding)
 {
     json_t *array = finding->related_count > 0 ? json_array() : NULL;
-    for (size_t i = 0; i < finding->related_count; i++) {
-        const related_t *related = &finding->related[i];
-        json_t *object = json_pack("{s:o, s:s*}", "ranks", report_json_ranks(&related->ranks),
-                                   "call", related->call);
-        json_t *place = report_json_place(related->where);
-        json_object_update(object, place);
-        json_decref(place);
-        json_array_append_new(array, object);
-    }
+    for (size_t i = 0; i < finding->related_count; i++)
+        json_array_append_new(array, report_json_related(&finding->related[i]));
     return array;
 }
 

@@ -13,6 +13,7 @@ bool report_json_write(const run_t *run, FILE *out);
 /* For the parts of the document. Numbers above JSON's range become its largest. */
 json_t *report_json_number(uint64_t number);
 json_t *report_json_seconds(uint64_t ns);
+json_t *report_json_related(const related_t *related);
 json_t *report_json_ranks(const ranks_t *ranks);
 json_t *report_json_place(const place_t *place);
 

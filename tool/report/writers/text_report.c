@@ -11,12 +11,14 @@ static void write_related(const page_t *page, const related_t *related)
     fprintf(page->out, "    with %s", related->call != NULL ? related->call : "a call");
     if (related->ranks.count > 0)
         fprintf(page->out, " on %s", ranks_phrase(&related->ranks, page->pool));
+    if (related->awaited.phrase != NULL)
+        fprintf(page->out, " (%s)", related->awaited.phrase);
     if (related->where != NULL)
         fprintf(page->out, ", at %s", page_place(page, related->where, false));
     fputc('\n', page->out);
 }
 
-static void write_finding(const page_t *page, const finding_t *finding, bool several_jobs)
+static void write_finding(page_t *page, const finding_t *finding, bool several_jobs)
 {
     const char *label =
         pool_format(page->pool, "%s: %s:", finding_severity_name(finding), finding->kind);
@@ -37,8 +39,12 @@ static void write_finding(const page_t *page, const finding_t *finding, bool sev
             fprintf(page->out, ", %s", page_counted(page, finding->count, "time"));
         fputc('\n', page->out);
     }
-    for (size_t i = 0; i < finding->related_count; i++)
+    size_t shown = page_limit(page, finding->related_count, 6, 8);
+    for (size_t i = 0; i < shown; i++)
         write_related(page, &finding->related[i]);
+    if (shown < finding->related_count)
+        fprintf(page->out, "    and %s\n",
+                page_counted(page, finding->related_count - shown, "more call"));
     if (finding->blame == STRATA_BLAME_LIBRARY)
         fputs("    the fault is in a library, not in the program\n", page->out);
     for (size_t i = 0; page->detail == DETAIL_ALL && i < finding->file_count; i++)

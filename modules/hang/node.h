@@ -1,0 +1,54 @@
+/* This process's place in its node's pulse file, and what that says of its neighbours. */
+#ifndef HANG_NODE_H
+#define HANG_NODE_H
+
+#include "hang.h"
+#include "record/pulse.h"
+
+#pragma GCC visibility push(hidden)
+
+enum {
+    NODE_SILENT_RANKS = 256,
+    NODE_SILENCE_MS = 1500, /* from a process that the kernel says cannot run */
+};
+
+uint64_t node_clock_ms(void);
+
+/* False until the process records, or if the file cannot be written. */
+bool node_join(void);
+const char *node_directory(void);
+
+/* Fills in who it is from, and when. Does nothing before the process has joined. */
+void node_publish(pulse_t pulse);
+
+bool node_orders(pulse_orders_t *orders);
+
+typedef struct neighbours {
+    bool still;  /* no process of any job has moved for hang.after */
+    bool judges; /* this is the one process that reads all nodes' files */
+    uint32_t accounted, absent;
+    uint32_t silent[NODE_SILENT_RANKS]; /* ranks whose watchdog has stopped */
+    uint32_t silent_count;
+} neighbours_t;
+
+/* False if the file was being written. */
+bool node_survey(uint64_t idle_ms, neighbours_t *neighbours);
+
+/* The judge's step, each tick while its node is still. `restart` drops what it has seen so far. */
+typedef enum verdict {
+    VERDICT_NONE,
+    VERDICT_HUNG,     /* no rank of the job moves */
+    VERDICT_RECORDED, /* and all that can have saved their records */
+} verdict_t;
+
+typedef struct judgement {
+    verdict_t verdict;
+    bool moved;   /* since the last step */
+    bool awaited; /* some rank waits in a call */
+} judgement_t;
+
+judgement_t judge_step(bool restart);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,304 @@
+/* Each tick it publishes the process's progress, and does more the longer there is none: it draws
+ * what the process waits for, then samples stacks if the node is still, and obeys orders. It calls
+ * no MPI function and allocates nothing, as the program may be stuck in either. */
+#include "watchdog.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sysexits.h>
+#include <time.h>
+
+enum {
+    SHORTEST_TICK_MS = 20,
+    LONGEST_TICK_MS = 500,
+    FIRST_TICK_MS = 100,
+    STEADY_MS = 1000,
+    SAMPLES = 4,
+    SAMPLE_PAUSE_MS = 50,
+    SAMPLE_FRESH_MS = 2000,
+    ORDERED_SAMPLE_MS = 10000, /* those that a user has asked for outlast a move by this */
+    SAMPLED_THREADS = 1024,
+    GRACE_MS = 2000, /* for the judge to end first, so that the launcher does the rest */
+};
+
+typedef enum life {
+    ABSENT,
+    WATCHING,
+    STOPPING,
+} life_t;
+
+watch_t watch;
+
+static _Atomic life_t life;
+static pulse_orders_t obeyed;
+static uint64_t sampled_ms, samples_expire_ms;
+static bool has_samples;
+
+static void pause_ms(uint64_t ms)
+{
+    nanosleep(&(struct timespec){(time_t)(ms / 1000), (long)(ms % 1000) * 1000000}, NULL);
+}
+
+static void set_flags(unsigned flags)
+{
+    __atomic_store_n(&watch.flags, flags, __ATOMIC_RELEASE);
+}
+
+static bool is_idle(void)
+{
+    return watch.idle_ms >= hang.after_ms;
+}
+
+static void publish(void)
+{
+    const picture_t *picture = picture_latest();
+    unsigned flags = watch.flags;
+    bool waits = picture != NULL && picture->activity.moves == watch.activity.moves &&
+                 (picture->waits || watch.pollers != 0);
+    node_publish((pulse_t){.moves = watch.activity.moves,
+                           .sampled = obeyed.sample,
+                           .flags = (waits ? PULSE_WAITING : 0U) | (is_idle() ? PULSE_IDLE : 0U) |
+                                    (flags & WAITS_STILL ? PULSE_STILL : 0U) |
+                                    (flags & WAITS_DECLARED ? PULSE_DECLARED : 0U) |
+                                    (hang.started ? 0U : PULSE_STARTING) |
+                                    (waits && picture->finalizes ? PULSE_FINALIZING : 0U) |
+                                    (hang.ends ? PULSE_ENDS : 0U),
+                           .accounted = watch.neighbours.accounted,
+                           .absent = watch.neighbours.absent});
+}
+
+static bool is_in_a_call(int32_t id)
+{
+    for (const thread_t *thread = threads_first(); thread != NULL; thread = thread->next)
+        if (thread->id == id && thread->inside)
+            return true;
+    return false;
+}
+
+static void take_samples(void)
+{
+    static strata_sampled_t threads[SAMPLED_THREADS];
+    uint64_t state = threads_activity().state;
+    bool alone = true;
+    set_flags(watch.flags & ~(unsigned)(WAITS_SAMPLED | WAITS_ALONE));
+    hang.stacks->forget();
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        if (sample > 0)
+            pause_ms(MIN(SAMPLE_PAUSE_MS, hang.after_ms / 16));
+        size_t count = hang.stacks->sample(threads, SAMPLED_THREADS);
+        alone &= count <= SAMPLED_THREADS;
+        for (size_t i = 0; i < MIN(count, SAMPLED_THREADS); i++)
+            alone &= !threads[i].application || is_in_a_call(threads[i].thread);
+        publish();
+    }
+    has_samples = true;
+    sampled_ms = node_clock_ms();
+    watch.sampled_state = state;
+    set_flags(watch.flags | WAITS_SAMPLED | (alone ? WAITS_ALONE : 0U));
+}
+
+/* These return whether there is news to save. */
+static bool count_time(uint64_t elapsed_ms)
+{
+    activity_t now = threads_activity();
+    bool moved = now.moves != watch.activity.moves, called = now.state != watch.activity.state;
+    unsigned before = watch.flags;
+    if (called)
+        set_flags(moved ? 0 : before & ~(unsigned)WAITS_STEADY);
+    watch.idle_ms = moved ? 0 : watch.idle_ms + elapsed_ms;
+    watch.steady_ms = called ? 0 : watch.steady_ms + elapsed_ms;
+    atomic_thread_fence(memory_order_release);
+    watch.activity = now;
+    if ((watch.flags & WAITS_DECLARED) && watch.episode_count <= WAITS_EPISODES)
+        watch.episodes[watch.episode_count - 1].ms = watch.idle_ms;
+    if (has_samples && now.state != watch.sampled_state && !(watch.flags & WAITS_STILL) &&
+        node_clock_ms() >= samples_expire_ms) {
+        hang.stacks->forget();
+        has_samples = false;
+    }
+    return moved && (before & WAITS_STILL);
+}
+
+static bool draw_if_steady(uint64_t elapsed_ms)
+{
+    uint64_t pollers = picture_time_polls(elapsed_ms, watch.idle_ms);
+    bool outdated = !(watch.flags & WAITS_STEADY) || pollers != watch.pollers;
+    watch.pollers = pollers;
+    if (!outdated || watch.steady_ms < MIN(STEADY_MS, hang.after_ms) || !picture_draw(false))
+        return false;
+    set_flags(watch.flags | WAITS_STEADY);
+    return picture_latest()->waits;
+}
+
+static void record_stacks(void)
+{
+    if (!(watch.flags & WAITS_STEADY))
+        picture_draw(true);
+    take_samples();
+}
+
+static bool hear_neighbours(void)
+{
+    static neighbours_t heard;
+    if (!is_idle() || !node_survey(watch.idle_ms, &heard))
+        return false;
+    bool was_still = watch.flags & WAITS_STILL;
+    bool news = heard.still != was_still || heard.silent_count != watch.neighbours.silent_count;
+    watch.neighbours = heard;
+    if (heard.still && (!was_still || (watch.sampled_state != watch.activity.state &&
+                                       (watch.flags & WAITS_STEADY)))) {
+        record_stacks();
+        news = true;
+    }
+    set_flags(heard.still ? watch.flags | WAITS_STILL
+                          : watch.flags & ~(unsigned)(WAITS_STILL | WAITS_DECLARED));
+    return news;
+}
+
+static void begin_episode(uint64_t number)
+{
+    if (node_clock_ms() - sampled_ms > SAMPLE_FRESH_MS)
+        record_stacks();
+    if (watch.episode_count < WAITS_EPISODES) {
+        watch.episodes[watch.episode_count].number = number;
+        watch.episodes[watch.episode_count].ms = watch.idle_ms;
+    }
+    watch.episode = number;
+    watch.episode_count++;
+    set_flags(watch.flags | WAITS_DECLARED);
+    if (watch.episode_count <= WAITS_EPISODES)
+        strata_record_keep((const char *const[]){"hang", "stacks", NULL});
+}
+
+static void tell(const char *what)
+{
+    char text[PATH_MAX + 256];
+    int size = snprintf(text, sizeof(text), "strata: %s; see `strata report %s`\n", what,
+                        node_directory());
+    if (size > 0 && write(STDERR_FILENO, text, MIN((size_t)size, sizeof(text) - 1)) < 0)
+        return;
+}
+
+/* Nothing of the program's runs: its handlers could block as it did, or finalise MPI. */
+static void end_process(void)
+{
+    bool first = watch.flags & WAITS_STILL ? watch.neighbours.judges : strata_world_rank() == 0;
+    set_flags(watch.flags | WAITS_ENDED);
+    strata_record_flush();
+    if (first)
+        tell("ending the hung job, as hang.action asks");
+    pause_ms(first ? MIN(LONGEST_TICK_MS, hang.after_ms / 2) : GRACE_MS);
+    syscall(SYS_exit_group, EX_SOFTWARE);
+}
+
+static bool obey(void)
+{
+    pulse_orders_t orders;
+    if (!node_orders(&orders))
+        return false;
+    bool stuck = (watch.flags & (WAITS_DECLARED | WAITS_STEADY)) &&
+                 threads_activity().moves == watch.activity.moves;
+    if (orders.end != obeyed.end && hang.ends && stuck)
+        end_process();
+    obeyed.end = orders.end;
+
+    bool news = orders.episode.job == strata_world_identity() &&
+                orders.episode.number != obeyed.episode.number && (watch.flags & WAITS_STILL);
+    if (news)
+        begin_episode(orders.episode.number);
+    /* One that finds it moving is void, and must not count when it next stands still. */
+    if (news || !is_idle())
+        obeyed.episode = orders.episode;
+
+    if (orders.sample != obeyed.sample && orders.sample != 0) {
+        record_stacks();
+        samples_expire_ms = sampled_ms + ORDERED_SAMPLE_MS;
+        strata_record_flush();
+        obeyed.sample = orders.sample;
+    }
+    return news;
+}
+
+static void judge(void)
+{
+    static pulse_orders_t orders;
+    static bool judging, told;
+    bool restart = !judging;
+    judging = (watch.flags & WAITS_STILL) && watch.neighbours.judges;
+    judgement_t judgement = judging ? judge_step(restart) : (judgement_t){0};
+    if (restart || judgement.moved)
+        orders.episode.number = node_clock_ms();
+    if (judgement.verdict == VERDICT_HUNG) {
+        orders.episode.job = strata_world_identity();
+        PULSE_ORDER(node_directory(), orders, episode);
+    } else if (judgement.verdict == VERDICT_RECORDED && hang.ends) {
+        orders.end = node_clock_ms();
+        PULSE_ORDER(node_directory(), orders, end);
+    } else if (judgement.verdict == VERDICT_RECORDED && !told) {
+        char what[128];
+        snprintf(what, sizeof(what), "no MPI operation has completed for %.3g s%s",
+                 (double)hang.after_ms / 1000, judgement.awaited ? "" : ", and all ranks compute");
+        tell(what);
+        told = true;
+    }
+}
+
+static void *keep_watch(void *context)
+{
+    uint64_t tick_ms = MAX(SHORTEST_TICK_MS, MIN(LONGEST_TICK_MS, hang.after_ms / 8));
+    uint64_t then = node_clock_ms();
+    for (uint64_t pause = MIN(tick_ms, FIRST_TICK_MS);; pause = tick_ms) {
+        static bool joined;
+        pause_ms(pause);
+        life_t stopping = STOPPING;
+        if (life == STOPPING)
+            node_publish((pulse_t){.flags = PULSE_FINISHED});
+        if (atomic_compare_exchange_strong(&life, &stopping, ABSENT))
+            return context;
+        if (!joined) {
+            joined = node_join() && node_orders(&obeyed);
+            obeyed.sample = 0;
+        }
+        /* Time for which the whole process was suspended does not count. */
+        uint64_t now = node_clock_ms(), elapsed_ms = MIN(now - then, tick_ms + STEADY_MS / 2);
+        then = now;
+        if (!joined)
+            continue;
+        bool news = count_time(elapsed_ms);
+        news |= draw_if_steady(elapsed_ms);
+        news |= hear_neighbours();
+        news |= obey();
+        if (news)
+            strata_record_flush();
+        publish();
+        judge();
+    }
+}
+
+void watchdog_start(void)
+{
+    if (atomic_exchange(&life, WATCHING) != ABSENT)
+        return;
+    /* The thread inherits this mask, and so takes no signal that was meant for the program. */
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (pthread_create(&thread, NULL, keep_watch, NULL) == 0) {
+        pthread_setname_np(thread, "strata-watchdog");
+        pthread_detach(thread);
+    } else {
+        life = ABSENT;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void watchdog_stop(void)
+{
+    life_t watching = WATCHING;
+    if (atomic_compare_exchange_strong(&life, &watching, STOPPING))
+        node_publish((pulse_t){.flags = PULSE_FINISHED});
+}

@@ -1,0 +1,216 @@
+/* Reads the watchdogs' pulses, and the whole run only when some rank has waited for a while. It
+ * asks for stack samples only if they would prove a deadlock, so a healthy job is never sampled. */
+#include "tool/launch/monitor.h"
+
+#include "record/pulse.h"
+#include "tool/report/methods/hang/hang.h"
+#include "tool/report/writers/text_report.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+
+enum {
+    STEP_MS = 200,
+    REST_FACTOR = 10, /* it works for at most one part in this many of the time */
+    FIRST_REREAD_MS = 1000,
+    LAST_REREAD_MS = 30000,
+    SAMPLING_MS = 10000, /* after which it may ask again */
+    MOST_REPORTS = 3,
+    PRINT_WAIT_STEPS = 200,
+    PRINT_STEP_US = 10000,
+};
+
+typedef enum voice {
+    QUIET,
+    SPEAKING,
+    DISMISSED,
+} voice_t;
+
+struct monitor_shared {
+    _Atomic voice_t voice;
+    _Atomic bool told;
+};
+
+typedef struct pulses {
+    uint64_t digest; /* of the ranks that wait or stand still; 0 if there are none */
+    uint64_t order;  /* for samples */
+    uint64_t unanswered;
+    bool still;
+    bool ends;
+} pulses_t;
+
+typedef struct lookout {
+    const char *directory;
+    struct monitor_shared *shared;
+    pulse_orders_t orders;
+    bool sampled; /* it has asked for samples of this standstill */
+    bool stuck;   /* and has found the job stuck */
+    unsigned reports;
+} lookout_t;
+
+static uint64_t clock_ms(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static void hear(const pulse_t *pulse, void *context)
+{
+    pulses_t *pulses = context;
+    if (pulse->flags & (PULSE_WAITING | PULSE_STILL))
+        pulses->digest +=
+            pulse_mix(pulse_mix(pulse_mix(pulse->pid, pulse->moves), pulse->flags), pulse->sampled);
+    pulses->unanswered += (pulse->flags & PULSE_WAITING) && pulse->sampled != pulses->order;
+    pulses->still |= (pulse->flags & PULSE_STILL) != 0;
+    pulses->ends |= (pulse->flags & PULSE_ENDS) != 0;
+}
+
+static void hear_node(int fd, void *pulses)
+{
+    pulse_each(fd, hear, pulses);
+}
+
+/* Ranks that all compute for long may be hung, or just busy. */
+static void print_note(const run_t *run)
+{
+    page_t page = page_open(stderr, DETAIL_BRIEF, run->pool);
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const finding_t *finding = &run->findings.items[i];
+        if (finding->precedence == PRECEDENCE_HANG)
+            fprintf(stderr, "strata: note: %s%s%s\n", finding->message,
+                    finding->where != NULL ? ", at " : "",
+                    finding->where != NULL ? page_place(&page, finding->where, false) : "");
+    }
+}
+
+static void speak(lookout_t *lookout, const run_t *run, bool in_full)
+{
+    voice_t quiet = QUIET;
+    if (lookout->reports++ >= MOST_REPORTS ||
+        !atomic_compare_exchange_strong(&lookout->shared->voice, &quiet, SPEAKING))
+        return;
+    if (in_full) {
+        fputc('\n', stderr);
+        report_text_write(run, DETAIL_BRIEF, stderr);
+    } else {
+        print_note(run);
+    }
+    fflush(stderr);
+    lookout->shared->told = in_full;
+    lookout->shared->voice = QUIET;
+}
+
+/* The conclusions on all jobs of the directory together. */
+static hang_state_t sum_up(const run_t *run)
+{
+    hang_state_t sum = {.hopeless = true};
+    for (size_t i = 0; i < run->jobs.count; i++) {
+        const job_t *job = run->jobs.items[i];
+        const hang_state_t *state = summary_peek(&job->summary, &method_hang);
+        if (job->summary.ending.fates[FATE_RUNNING].processes == 0)
+            continue;
+        sum.hung |= state->hung;
+        sum.awaited |= state->awaited;
+        sum.deadlocked |= state->deadlocked;
+        sum.may_be_deadlocked |= state->may_be_deadlocked;
+        sum.hopeless &= state->hopeless;
+    }
+    return sum;
+}
+
+static void look(lookout_t *lookout, const pulses_t *pulses)
+{
+    run_t run = run_read(&(run_request_t){.directory = lookout->directory,
+                                          .signs = LIVENESS_ANY,
+                                          .without_symbols = !pulses->still && !lookout->sampled});
+    hang_state_t found = sum_up(&run);
+    bool stuck = found.hung || found.deadlocked;
+    if (found.may_be_deadlocked && !stuck && !lookout->sampled) {
+        lookout->orders.sample = clock_ms(CLOCK_REALTIME);
+        PULSE_ORDER(lookout->directory, lookout->orders, sample);
+        lookout->sampled = true;
+    } else if (clock_ms(CLOCK_REALTIME) - lookout->orders.sample > SAMPLING_MS && !stuck) {
+        lookout->sampled = false;
+    }
+    /* The first to answer may show only a part of it. */
+    bool complete = !found.may_be_deadlocked || found.hung || pulses->unanswered == 0;
+    if (stuck && complete && !lookout->stuck)
+        speak(lookout, &run, found.awaited);
+    if (!stuck && found.awaited) /* and so is not just gone */
+        lookout->shared->told = false;
+    lookout->stuck = stuck && (complete || lookout->stuck);
+    if (found.deadlocked && found.hopeless && pulses->ends) {
+        lookout->orders.end = clock_ms(CLOCK_REALTIME);
+        PULSE_ORDER(lookout->directory, lookout->orders, end);
+    }
+    run_free(&run);
+}
+
+static _Noreturn void keep_lookout(lookout_t *lookout)
+{
+    uint64_t digest = 0, looked_ms = 0, reread_ms = FIRST_REREAD_MS;
+    for (uint64_t rest_ms = STEP_MS;;) {
+        nanosleep(&(struct timespec){(time_t)(rest_ms / 1000), (long)(rest_ms % 1000) * 1000000},
+                  NULL);
+        uint64_t worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), now = clock_ms(CLOCK_MONOTONIC);
+        pulses_t pulses = {.order = lookout->orders.sample};
+        pulse_each_file(lookout->directory, O_RDONLY, hear_node, &pulses);
+        bool changed = pulses.digest != digest;
+        if (pulses.digest == 0) {
+            lookout->stuck = lookout->sampled = false;
+        } else if (changed || (!lookout->stuck && now - looked_ms >= reread_ms)) {
+            reread_ms = changed ? FIRST_REREAD_MS : MIN(2 * reread_ms, LAST_REREAD_MS);
+            looked_ms = now;
+            look(lookout, &pulses);
+        }
+        digest = pulses.digest;
+        /* While samples are awaited, a report is near. */
+        worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - worked_ms;
+        rest_ms = MAX(STEP_MS, worked_ms * (lookout->sampled && !lookout->stuck ? 1 : REST_FACTOR));
+    }
+}
+
+monitor_t monitor_start(const char *directory)
+{
+    void *shared = mmap(NULL, sizeof(struct monitor_shared), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return (monitor_t){0};
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid_t parent = getpid(), child = fork();
+    if (child == 0) {
+        static char buffer[1 << 16]; /* so that the job's output does not cut a report in pieces */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(0);
+        close(STDIN_FILENO);
+        close(STDOUT_FILENO);
+        setvbuf(stderr, buffer, _IOFBF, sizeof(buffer));
+        keep_lookout(&(lookout_t){.directory = directory, .shared = shared});
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return child > 0 ? (monitor_t){child, shared} : (monitor_t){0};
+}
+
+bool monitor_stop(const monitor_t *monitor)
+{
+    if (monitor->pid == 0)
+        return false;
+    for (int step = 0; step < PRINT_WAIT_STEPS; step++) {
+        voice_t quiet = QUIET;
+        if (atomic_compare_exchange_strong(&monitor->shared->voice, &quiet, DISMISSED))
+            break;
+        usleep(PRINT_STEP_US);
+    }
+    kill(monitor->pid, SIGKILL);
+    waitpid(monitor->pid, NULL, 0);
+    return monitor->shared->told;
+}

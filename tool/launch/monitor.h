@@ -1,0 +1,19 @@
+/* Watches a job beside its launcher, to report a hang or a deadlock while it lasts. */
+#ifndef TOOL_LAUNCH_MONITOR_H
+#define TOOL_LAUNCH_MONITOR_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* All zero if there is none. It is a child process, so nothing that befalls it harms the job. */
+typedef struct monitor {
+    pid_t pid;
+    struct monitor_shared *shared;
+} monitor_t;
+
+monitor_t monitor_start(const char *directory);
+
+/* Returns whether it has reported the job as stuck, and has not seen it move since. */
+bool monitor_stop(const monitor_t *monitor);
+
+#endif

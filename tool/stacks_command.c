@@ -1,0 +1,142 @@
+/* `strata stacks`: has a live job's watchdogs sample every thread, and shows what they saw. */
+#include "record/pulse.h"
+#include "tool/cli.h"
+#include "tool/report/methods/hang/hang.h"
+#include "tool/report/methods/stacks/stacks.h"
+#include "tool/report/report.h"
+#include "tool/report/run/run.h"
+
+#include <stdlib.h>
+
+enum {
+    EXIT_NO_STACKS = 2,
+    STEP_MS = 100,
+    SILENCE_MS = 3000, /* from all that have not answered, after which they will not */
+    PATIENCE_MS = 30000,
+};
+
+const char stacks_help[] =
+    "Usage: strata stacks DIR [--all | --json] [--dot FILE]\n"
+    "Asks the job that records in DIR for the stack of every thread, now, and shows them merged,\n"
+    "with what each rank waits for. The job goes on. It must run with the module `hang`.\n"
+    "\n"
+    "  --all       the whole tree, not one screen\n"
+    "  --json      the JSON report, whose `stacks` and `waits` are the new ones\n"
+    "  --dot FILE  also draw them, in Graphviz's language\n"
+    "\n"
+    "Exit status: 0, or 2 if no rank answers.\n"
+    "\n"
+    "Examples:\n"
+    "  strata run --out run1 -- mpirun -n 4 ./app &\n"
+    "  strata stacks run1\n";
+
+typedef struct answers {
+    uint64_t order;
+    uint64_t answered;
+    uint64_t beats; /* of the others */
+    ranks_t awaited;
+} answers_t;
+
+static void hear(const pulse_t *pulse, void *context)
+{
+    answers_t *answers = context;
+    if (pulse->sampled == answers->order) {
+        answers->answered++;
+    } else if (!(pulse->flags & PULSE_FINISHED)) {
+        answers->beats += pulse->stamp_ms;
+        ranks_add(&answers->awaited, pulse->rank);
+    }
+}
+
+static void hear_node(int fd, void *context)
+{
+    answers_t *answers = context;
+    answers->beats += !pulse_each(fd, hear, answers);
+}
+
+/* The order is repeated for nodes that have only just begun. */
+static answers_t ask(const char *directory)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    pulse_orders_t orders = {.sample = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec};
+    answers_t answers = {0};
+    for (int waited = 0, silent = 0; waited < PATIENCE_MS && silent < SILENCE_MS;
+         waited += STEP_MS) {
+        uint64_t beats = answers.beats;
+        PULSE_ORDER(directory, orders, sample);
+        usleep(STEP_MS * 1000);
+        ranks_free(&answers.awaited);
+        answers = (answers_t){.order = orders.sample};
+        pulse_each_file(directory, O_RDONLY, hear_node, &answers);
+        if (answers.answered > 0 && answers.beats == 0)
+            break;
+        silent = answers.beats == beats ? silent + STEP_MS : 0;
+    }
+    orders.sample = 0;
+    PULSE_ORDER(directory, orders, sample);
+    return answers;
+}
+
+static _Noreturn void refuse(const char *directory, const char *cause, const char *hint)
+{
+    config_error_t error;
+    config_fail(&error, (config_origin_t){0}, "%s: %s", directory, cause);
+    config_hint(&error, "%s", hint);
+    cli_fail(&error, EXIT_NO_STACKS);
+}
+
+static void show(const char *directory, detail_t detail, const ranks_t *silent)
+{
+    run_t run = run_read(&(run_request_t){.directory = directory, .signs = LIVENESS_ANY});
+    page_t page = page_open(stdout, detail, run.pool);
+    for (size_t i = 0; i < run.jobs.count; i++) {
+        const summary_t *summary = &run.jobs.items[i]->summary;
+        if (summary->ending.fates[FATE_RUNNING].processes == 0)
+            continue;
+        if (run.jobs.count > 1)
+            printf("Job %zu\n", i + 1);
+        stacks_print(summary, &page);
+        hang_write_waits(summary_peek(summary, &method_hang), &page);
+    }
+    if (silent->count > 0 && run.jobs.count == 1)
+        printf("\nNo answer from %s: stopped, frozen or gone.\n", ranks_phrase(silent, run.pool));
+    for (size_t i = 0; i < run.note_count; i++)
+        page_paragraph(&page, 0, pool_format(run.pool, "note: %s", run.notes[i]));
+    if (page.shortened)
+        puts("\n--all shows everything.");
+    run_free(&run);
+}
+
+int stacks_command(const cli_t *cli)
+{
+    static const struct option flags[] = {{"all", no_argument, NULL, 'a'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"dot", required_argument, NULL, 'd'},
+                                          {0}};
+    bool all = false, json = false;
+    const char *dot = NULL;
+    for (int flag; (flag = cli_next_flag(cli, flags, false)) != CLI_DONE;) {
+        all |= flag == 'a';
+        json |= flag == 'j';
+        dot = flag == 'd' ? optarg : dot;
+    }
+    const char *directory = cli_operand(cli);
+    if (directory == NULL)
+        cli_fail_usage(cli, "name the run directory of a running job");
+    if (!report_run_is_live(directory))
+        refuse(directory, "no running job records there",
+               "`strata report` shows what a job that has ended left");
+    if (access(directory, W_OK) != 0)
+        refuse(directory, "you may not write there", "only the job's owner can ask it for stacks");
+
+    answers_t answers = ask(directory);
+    if (answers.answered == 0)
+        refuse(directory, "no rank answers",
+               "the job must run with the module `hang`, as the preset `default` does");
+    if (!json)
+        show(directory, all ? DETAIL_ALL : DETAIL_SCREEN, &answers.awaited);
+    ranks_free(&answers.awaited);
+    return !(json || dot != NULL) || report_export(directory, json, dot) ? EXIT_SUCCESS
+                                                                         : EXIT_NO_STACKS;
+}
