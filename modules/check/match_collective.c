@@ -99,6 +99,7 @@ static int blocking_hook(strata_call_t *call, const strata_link_t *next)
         return strata_call_proceed(call, next);
     }
     intent_t intent = intent_of(call, place, circle->comm);
+    replay_catch_up(intent.synchronizes);
     uint64_t meeting = meeting_attend(circle, &intent);
     bool timed_out = await(circle, meeting, place, intent.synchronizes, 0);
     match_leave();
@@ -116,7 +117,6 @@ static int blocking_hook(strata_call_t *call, const strata_link_t *next)
         call->function->places[STRATA_ROLE_COMM] != 0)
         circle_derive(circle, meeting, call);
     circle_release(circle);
-    replay_catch_up();
     match_leave_quietly();
     return error;
 }

@@ -10,6 +10,7 @@ enum {
     MOST_LETTERS = 1 << 15,
     MOST_ABANDONED = 1 << 12,
     MOST_SPARE = 64,
+    LINGER = 1000 * MILLISECOND,
     LATE_NOTE = 500 * MILLISECOND,
 };
 
@@ -150,6 +151,21 @@ static letter_t *first_fit(const posted_t *receive, int sender)
         (sender == MPI_ANY_SOURCE || sender == letter->sent.label.sender))
         return letter;
     return NULL;
+}
+
+bool inbox_linger(const posted_t *receive)
+{
+    for (int64_t start = 0; replay_lags() && letter_count <= MOST_SPARE;) {
+        trial++;
+        if (first_fit(receive, MPI_ANY_SOURCE) != NULL)
+            break;
+        int64_t now = match_now();
+        start = start != 0 ? start : now;
+        if (now - start >= LINGER)
+            return false;
+        match_idle(now - start);
+    }
+    return true;
 }
 
 /* Begins a trial, in which each open receive before `end` takes its message. */

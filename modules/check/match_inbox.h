@@ -47,6 +47,11 @@ posted_t *inbox_post(const posted_t *receive);
 void inbox_unpost(posted_t *receive);
 void inbox_abandon(posted_t *receive);
 
+/* Before a call that blocks until the receive is complete. While the replay lags and the message
+ * has not even been announced, it serves the other ranks, as the library would not. False if it has
+ * given up. */
+bool inbox_linger(const posted_t *receive);
+
 /* The message has been received. Returns whether it was announced before the receive started. */
 bool inbox_collect(const posted_t *receive, const send_label_t *label);
 

@@ -59,7 +59,7 @@ static void serve_if_due(void)
         return;
     news = false;
     match_serve();
-    replay_catch_up();
+    replay_catch_up(false);
 }
 
 static void announce(const strata_message_t *message, send_label_t *label, traffic_t *traffic)
@@ -179,11 +179,14 @@ static void start_receive(traffic_t *traffic)
     traffic->receive = inbox_post(&receive);
     if (operation->function->places[STRATA_ROLE_MESSAGE] != 0)
         inbox_count_probed(-1);
-    if (operation->function->mode == STRATA_MODE_BLOCKING &&
-        operation->function->kind == STRATA_KIND_RECEIVE)
-        match_leave();
-    else
+    if (operation->function->mode != STRATA_MODE_BLOCKING ||
+        operation->function->kind != STRATA_KIND_RECEIVE) {
         match_leave_quietly();
+        return;
+    }
+    if (traffic->receive != NULL)
+        inbox_linger(traffic->receive);
+    match_leave();
 }
 
 static void end_receive(traffic_t *traffic, bool waited)
@@ -300,12 +303,26 @@ static int probe_hook(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
+static void linger(const strata_call_t *call)
+{
+    for (int i = 0; i < call->operation_count; i++) {
+        const strata_operation_t *operation = call->operations[i];
+        if (operation == NULL || events_for(operation->function) == 0 || operation->cancelling)
+            continue;
+        const posted_t *receive = traffic_of(operation)->receive;
+        if (receive != NULL && !inbox_linger(receive))
+            return;
+    }
+}
+
 static int wait_hook(strata_call_t *call, const strata_link_t *next)
 {
     if (call->function->traits & STRATA_TRAIT_POLLS) {
         serve_now_and_then();
     } else if (match_enter()) {
         serve_if_due();
+        if (replay_lags() && match_waits_for_all(call))
+            linger(call);
         match_leave();
     }
     return strata_call_proceed(call, next);

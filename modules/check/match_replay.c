@@ -8,9 +8,12 @@
 enum {
     MOST_STEPS = 1 << 15,
     MOST_TOKENS = 1 << 16,
-    BEHIND = 256, /* steps; from here on, probes go out sooner */
+    LAGGING = 32, /* steps */
+    BEHIND = 256, /* from here on, probes go out sooner */
     FAR_BEHIND = 2048,
-    CATCH_UP = 200 * MICROSECOND, /* without a step done */
+    STANDSTILL = 100 * MILLISECOND,
+    ALLOWANCE = 250 * MILLISECOND, /* for all standstills, and one part in SHARE of the run */
+    SHARE = 50,
 };
 
 static step_t *steps;
@@ -86,13 +89,23 @@ void replay_skip(void)
     work_off();
 }
 
+/* One rank that does not answer may be all that holds the replay up. If it is slow as a whole, a
+ * part is given up at once, which leaves the probes time to work on the rest. */
+static void shed(void)
+{
+    static uint64_t last;
+    uint64_t kept = tail - last < capacity / 8 ? capacity / 4 * 3 : capacity - 1;
+    while (head < tail && tail - head > kept)
+        replay_skip();
+    last = tail;
+}
+
 static STRATA_COLD void make_room(void)
 {
     uint64_t larger = capacity > 0 ? 2 * capacity : 64;
     step_t *moved = larger <= MOST_STEPS ? malloc(larger * sizeof(*moved)) : NULL;
     if (moved == NULL) {
-        while (tail - head > capacity / 4 * 3)
-            replay_skip();
+        shed();
         return;
     }
     for (uint64_t position = head; position < tail; position++)
@@ -145,20 +158,39 @@ void replay_advance(void)
         cycle_seek();
 }
 
-void replay_catch_up(void)
+bool replay_lags(void)
 {
-    static uint64_t next_try;
-    if (strata_likely(tail - head < FAR_BEHIND) || tail < next_try)
-        return;
-    int64_t since = match_now();
-    for (int64_t waited = 0; tail - head > BEHIND && waited < CATCH_UP;) {
+    return tail - head > LAGGING;
+}
+
+typedef struct ration {
+    int64_t began, wasted;
+    uint64_t next_try;
+} ration_t;
+
+/* The rank that is needed may be computing, or inside the library, so waiting in vain is rationed.
+ */
+static STRATA_COLD void catch_up(ration_t *ration)
+{
+    int64_t since = match_now(), waited = 0;
+    ration->began = ration->began != 0 ? ration->began : since;
+    bool affordable = ration->wasted < ALLOWANCE + (since - ration->began) / SHARE;
+    while (affordable && replay_lags() && waited < STANDSTILL) {
         uint64_t before = head;
         match_idle(waited);
         int64_t now = match_now();
         since = head != before ? now : since;
         waited = now - since;
     }
-    next_try = tail + BEHIND;
+    ration->wasted += waited;
+    ration->next_try = replay_lags() ? tail + FAR_BEHIND / 2 : 0;
+}
+
+void replay_catch_up(bool together)
+{
+    static ration_t rations[2];
+    if (tail - head >= (together ? BEHIND : FAR_BEHIND) && tail >= rations[together].next_try)
+        catch_up(&rations[together]);
 }
 
 void replay_count(census_t *own)

@@ -79,8 +79,12 @@ void replay_forgo(token_t token);
 /* After each poll. */
 void replay_advance(void);
 
-/* Polls for a while, if the replay has fallen far behind. */
-void replay_catch_up(void);
+/* Whether time that the program would spend waiting had better go to the replay. */
+bool replay_lags(void);
+
+/* Polls for a while, if the replay has fallen far behind. `together` before a collective, at which
+ * the other ranks will be polling too. */
+void replay_catch_up(bool together);
 
 /* For all ranks together, once the notes have settled. */
 void replay_count(census_t *own);
