@@ -60,7 +60,7 @@ test: ## install missing packages, then build and run the tests on every MPI
 check: all $(UNIT_TESTS) ## run the tests, installing nothing
 	@tests/run '$(BUILD)' $(TESTS)
 
-demo: ## install missing packages, then profile a bundled example
+demo: ## install missing packages, then diagnose a bundled example that hangs
 	@scripts/packages build
 	@$(MAKE) --no-print-directory -s all
 	@examples/demo '$(BUILD)'

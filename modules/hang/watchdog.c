@@ -15,10 +15,12 @@ enum {
     SHORTEST_TICK_MS = 20,
     LONGEST_TICK_MS = 500,
     FIRST_TICK_MS = 100,
+    HURRIED_TICK_MS = 50,
+    HURRY_MS = 2000,
     STEADY_MS = 1000,
     SAMPLES = 4,
     SAMPLE_PAUSE_MS = 50,
-    SAMPLE_FRESH_MS = 2000,
+    SAMPLE_FRESH_MS = 1500,
     ORDERED_SAMPLE_MS = 10000, /* those that a user has asked for outlast a move by this */
     SAMPLED_THREADS = 1024,
     GRACE_MS = 2000, /* for the judge to end first, so that the launcher does the rest */
@@ -47,9 +49,15 @@ static void set_flags(unsigned flags)
     __atomic_store_n(&watch.flags, flags, __ATOMIC_RELEASE);
 }
 
+static uint64_t steady_after_ms(void)
+{
+    return MIN(STEADY_MS, hang.after_ms);
+}
+
+/* One that has just entered a call gets the time that a proof needs. */
 static bool is_idle(void)
 {
-    return watch.idle_ms >= hang.after_ms;
+    return watch.idle_ms >= hang.after_ms + (watch.flags & WAITS_STEADY ? 0 : steady_after_ms());
 }
 
 static void publish(void)
@@ -87,11 +95,12 @@ static void take_samples(void)
     hang.stacks->forget();
     for (int sample = 0; sample < SAMPLES; sample++) {
         if (sample > 0)
-            pause_ms(MIN(SAMPLE_PAUSE_MS, hang.after_ms / 16));
+            pause_ms(MIN(SAMPLE_PAUSE_MS, hang.after_ms / 40));
         size_t count = hang.stacks->sample(threads, SAMPLED_THREADS);
         alone &= count <= SAMPLED_THREADS;
         for (size_t i = 0; i < MIN(count, SAMPLED_THREADS); i++)
-            alone &= !threads[i].application || is_in_a_call(threads[i].thread);
+            alone &=
+                !threads[i].application || threads[i].waiting || is_in_a_call(threads[i].thread);
         publish();
     }
     has_samples = true;
@@ -127,14 +136,25 @@ static bool draw_if_steady(uint64_t elapsed_ms)
     uint64_t pollers = picture_time_polls(elapsed_ms, watch.idle_ms);
     bool outdated = !(watch.flags & WAITS_STEADY) || pollers != watch.pollers;
     watch.pollers = pollers;
-    if (!outdated || watch.steady_ms < MIN(STEADY_MS, hang.after_ms) || !picture_draw(false))
+    if (!outdated || watch.steady_ms < steady_after_ms() || !picture_draw(false))
         return false;
     set_flags(watch.flags | WAITS_STEADY);
     return picture_latest()->waits;
 }
 
+/* Several parties may ask for samples of one standstill. */
+static bool has_samples_of_now(void)
+{
+    if (!(watch.flags & WAITS_SAMPLED) || watch.sampled_state != threads_activity().state ||
+        !(watch.flags & WAITS_STEADY) || !has_samples)
+        return false;
+    return node_clock_ms() - sampled_ms < SAMPLE_FRESH_MS;
+}
+
 static void record_stacks(void)
 {
+    if (has_samples_of_now())
+        return;
     if (!(watch.flags & WAITS_STEADY))
         picture_draw(true);
     take_samples();
@@ -148,8 +168,8 @@ static bool hear_neighbours(void)
     bool was_still = watch.flags & WAITS_STILL;
     bool news = heard.still != was_still || heard.silent_count != watch.neighbours.silent_count;
     watch.neighbours = heard;
-    if (heard.still && (!was_still || (watch.sampled_state != watch.activity.state &&
-                                       (watch.flags & WAITS_STEADY)))) {
+    bool outdated = watch.sampled_state != watch.activity.state && (watch.flags & WAITS_STEADY);
+    if (heard.still && (!was_still || outdated)) {
         record_stacks();
         news = true;
     }
@@ -160,8 +180,7 @@ static bool hear_neighbours(void)
 
 static void begin_episode(uint64_t number)
 {
-    if (node_clock_ms() - sampled_ms > SAMPLE_FRESH_MS)
-        record_stacks();
+    record_stacks();
     if (watch.episode_count < WAITS_EPISODES) {
         watch.episodes[watch.episode_count].number = number;
         watch.episodes[watch.episode_count].ms = watch.idle_ms;
@@ -246,11 +265,21 @@ static void judge(void)
     }
 }
 
+/* It wakes as the time runs out, and then often for a while, as the verdict takes several ticks. */
+static uint64_t next_pause_ms(uint64_t tick_ms)
+{
+    if (watch.idle_ms < hang.after_ms)
+        return MAX(SHORTEST_TICK_MS, MIN(tick_ms, hang.after_ms - watch.idle_ms));
+    bool busy = (watch.flags & WAITS_STILL) ? node_clock_ms() - sampled_ms < HURRY_MS
+                                            : watch.idle_ms - hang.after_ms < HURRY_MS;
+    return busy ? MIN(tick_ms, HURRIED_TICK_MS) : tick_ms;
+}
+
 static void *keep_watch(void *context)
 {
-    uint64_t tick_ms = MAX(SHORTEST_TICK_MS, MIN(LONGEST_TICK_MS, hang.after_ms / 8));
+    uint64_t tick_ms = MAX(SHORTEST_TICK_MS, MIN(LONGEST_TICK_MS, hang.after_ms / 16));
     uint64_t then = node_clock_ms();
-    for (uint64_t pause = MIN(tick_ms, FIRST_TICK_MS);; pause = tick_ms) {
+    for (uint64_t pause = MIN(tick_ms, FIRST_TICK_MS);; pause = next_pause_ms(tick_ms)) {
         static bool joined;
         pause_ms(pause);
         life_t stopping = STOPPING;

@@ -19,7 +19,7 @@ make_room() {
 
 file_setup() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR common_setup
-    crowded
+    napping
 }
 
 found() {

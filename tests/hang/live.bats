@@ -17,12 +17,15 @@ setup_file() {
         launch "$name" --set hang.action=abort -- "$MPIRUN" -n 4 "$slow" "$name" &
         pids+=($!)
     done
+    until grep -qs 'no MPI operation has completed' "$BATS_FILE_TMPDIR/stall.err" ||
+        [ -e "$BATS_FILE_TMPDIR/stall.status" ]; do sleep 0.1; done
+    touch go
     wait "${pids[@]}"
 }
 
 setup() {
     common_setup
-    crowded
+    napping
     stuck=$(program tests/hang/stuck.c -pthread)
 }
 
@@ -62,7 +65,7 @@ assert_clean() {
 
 @test "a job that moves again leaves a stall warning with the rank and the line" {
     assert_equal "$(status_of stall) $(found stall '[.run.outcome, (.findings[] | .kind, .severity, .ranks, .where.line)]')" \
-        "0 [\"finished\",\"stall\",\"warning\",\"2\",$(line_of tests/hang/slow.c 'at work')]"
+        "0 [\"finished\",\"stall\",\"warning\",\"2\",$(line_of tests/hang/slow.c '/* stalled */')]"
     assert_equal "$(related stall slow.c 'after the stall' .ranks)" 0-1,3
 }
 

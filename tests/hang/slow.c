@@ -1,4 +1,5 @@
-/* Correct programs for 4 ranks that look deadlocked for a while. Each pauses for three seconds. */
+/* Correct programs for 4 ranks that look deadlocked for a while. "stall" waits for a file named go,
+ * and the others for three seconds. */
 #include "cases.h"
 
 #include <pthread.h>
@@ -6,7 +7,7 @@
 static void work(void)
 {
     for (int i = 0; i < 30; i++)
-        usleep(100000); /* at work */
+        usleep(100000);
 }
 
 /* Rank 0 waits all the while. */
@@ -22,8 +23,8 @@ static void others_work(void)
 
 static void stall(void)
 {
-    if (rank == 2)
-        work();
+    for (; rank == 2 && access("go", F_OK) != 0; usleep(100000)) { /* stalled */
+    }
     MPI_Barrier(WORLD); /* after the stall */
 }
 

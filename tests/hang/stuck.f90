@@ -1,7 +1,7 @@
 ! Rank 1 leaves the loop one step early.
 program stuck
-  use mpi
   implicit none
+  include 'mpif.h'
   integer :: rank, step, total, ierr
 
   call MPI_Init(ierr)

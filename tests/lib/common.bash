@@ -126,3 +126,12 @@ crowded() {
     [ -e "$yielder" ] || cc -O2 -shared -fPIC -D_GNU_SOURCE "$ROOT/tests/lib/yield.c" -o "$yielder"
     export LD_PRELOAD=$yielder
 }
+
+# The same for a job that will be stuck, where Open MPI's yielding would still fill the cores.
+napping() {
+    crowded
+    [ "$MPI" = openmpi ] || return 0
+    local napper=$BATS_RUN_TMPDIR/nap.so
+    [ -e "$napper" ] || cc -O2 -shared -fPIC -D_GNU_SOURCE "$ROOT/tests/lib/nap.c" -o "$napper"
+    export LD_PRELOAD=$napper
+}

@@ -38,8 +38,6 @@ struct monitor_shared {
 
 typedef struct pulses {
     uint64_t digest; /* of the ranks that wait or stand still; 0 if there are none */
-    uint64_t order;  /* for samples */
-    uint64_t unanswered;
     bool still;
     bool ends;
 } pulses_t;
@@ -66,7 +64,6 @@ static void hear(const pulse_t *pulse, void *context)
     if (pulse->flags & (PULSE_WAITING | PULSE_STILL))
         pulses->digest +=
             pulse_mix(pulse_mix(pulse_mix(pulse->pid, pulse->moves), pulse->flags), pulse->sampled);
-    pulses->unanswered += (pulse->flags & PULSE_WAITING) && pulse->sampled != pulses->order;
     pulses->still |= (pulse->flags & PULSE_STILL) != 0;
     pulses->ends |= (pulse->flags & PULSE_ENDS) != 0;
 }
@@ -131,15 +128,15 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
                                           .without_symbols = !pulses->still && !lookout->sampled});
     hang_state_t found = sum_up(&run);
     bool stuck = found.hung || found.deadlocked;
-    if (found.may_be_deadlocked && !stuck && !lookout->sampled) {
+    if (found.may_be_deadlocked && !lookout->sampled) {
         lookout->orders.sample = clock_ms(CLOCK_REALTIME);
         PULSE_ORDER(lookout->directory, lookout->orders, sample);
         lookout->sampled = true;
-    } else if (clock_ms(CLOCK_REALTIME) - lookout->orders.sample > SAMPLING_MS && !stuck) {
+    } else if (clock_ms(CLOCK_REALTIME) - lookout->orders.sample > SAMPLING_MS && !lookout->stuck) {
         lookout->sampled = false;
     }
-    /* The first to answer may show only a part of it. */
-    bool complete = !found.may_be_deadlocked || found.hung || pulses->unanswered == 0;
+    /* Until all have their samples, it may show only a part of a deadlock. */
+    bool complete = !found.may_be_deadlocked;
     if (stuck && complete && !lookout->stuck)
         speak(lookout, &run, found.awaited);
     if (!stuck && found.awaited) /* and so is not just gone */
@@ -159,7 +156,7 @@ static _Noreturn void keep_lookout(lookout_t *lookout)
         nanosleep(&(struct timespec){(time_t)(rest_ms / 1000), (long)(rest_ms % 1000) * 1000000},
                   NULL);
         uint64_t worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), now = clock_ms(CLOCK_MONOTONIC);
-        pulses_t pulses = {.order = lookout->orders.sample};
+        pulses_t pulses = {0};
         pulse_each_file(lookout->directory, O_RDONLY, hear_node, &pulses);
         bool changed = pulses.digest != digest;
         if (pulses.digest == 0) {

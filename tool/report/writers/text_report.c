@@ -82,7 +82,7 @@ static void write_headline(page_t *page, const job_t *job, size_t number)
     static const char *const verbs[] = {[OUTCOME_FINISHED] = "finished in",
                                         [OUTCOME_RUNNING] = "is still running after",
                                         [OUTCOME_KILLED] = "was killed after",
-                                        [OUTCOME_HUNG] = "hung, and ran for",
+                                        [OUTCOME_HUNG] = "hung after",
                                         [OUTCOME_CRASHED] = "crashed after"};
     const world_t *world = &job->summary.world;
     const char *label = number > 0 ? pool_format(page->pool, "Job %zu%s: ", number,
@@ -163,7 +163,8 @@ static void write_jobs(page_t *page, const jobs_t *jobs)
         for (const method_t *const *method = methods_all(); *method != NULL; method++)
             if ((*method)->text != NULL)
                 (*method)->text(summary_peek(&job->summary, *method), page);
-        report_text_profile(page, &job->summary.profile);
+        if (job->outcome != OUTCOME_HUNG || page->detail != DETAIL_BRIEF)
+            report_text_profile(page, &job->summary.profile);
     }
 }
 

@@ -139,12 +139,14 @@ void story_of_standstill(const teller_t *teller, findings_t *findings)
                                web_ranks(web, ROLE_WAITING),
                                web_ranks(web, ROLE_DONE)};
     size_t kind = 0, before = findings->count;
+    /* Of a past standstill, those that moved on before they could save it are missing. */
+    bool partial = teller->summary == NULL && suspects[MISSING].count > 0;
     while (kind < KINDS && suspects[kind].count == 0)
         kind++;
     if (kind > MISSING && web_has_knot(web))
         story_of_knots(teller, findings);
 
-    if (findings->count > before)
+    if (findings->count > before || (partial && kind >= MISSING))
         kind = KINDS;
     if (kind == SILENT)
         tell_unheard(teller, &suspects[kind], "fallen silent: stopped, frozen or killed", findings);
