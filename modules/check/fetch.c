@@ -10,6 +10,7 @@
 
 enum {
     WATCHED = 4096,
+    MOST_FETCHES = 256, /* at one time */
     SITES = 256,
     ALWAYS = 16, /* of each site's first operations are repeated */
     THEN_EVERY = 64,
@@ -22,7 +23,7 @@ struct fetch {
     unsigned char *issued, *before, *expected;
 };
 
-static _Atomic unsigned counts[SITES];
+static _Atomic unsigned counts[SITES], fetches;
 
 static bool is_due(const strata_operation_t *operation)
 {
@@ -37,7 +38,8 @@ fetch_t *fetch_begin(const strata_operation_t *operation)
     char *start;
     if (operation->function->kind != STRATA_KIND_GET ||
         operation->function->mode != STRATA_MODE_EPOCH || threads_are_concurrent() ||
-        type == NULL || get->receive.bytes <= 0 ||
+        fetches >= MOST_FETCHES || flight_is_contested(operation) || type == NULL ||
+        get->receive.bytes <= 0 ||
         !strata_type_span(type, get->receive.address, get->receive.count, &start))
         return NULL;
     size_t size = get->receive.bytes < WATCHED ? (size_t)get->receive.bytes : WATCHED;
@@ -46,6 +48,7 @@ fetch_t *fetch_begin(const strata_operation_t *operation)
                          : NULL;
     if (fetch == NULL)
         return NULL;
+    fetches++;
     unsigned char *copies = (unsigned char *)(fetch + 1);
     *fetch = (fetch_t){(unsigned char *)start, size, false, false, copies, copies + size,
                        copies + 2 * size};
@@ -87,4 +90,5 @@ void fetch_end(fetch_t *fetch, const strata_operation_t *operation, const strata
                      operation->function->name,
                      twice ? "was changed" : "seems to have been changed", call->function->name);
     free(fetch);
+    fetches--;
 }

@@ -69,8 +69,8 @@ static bool is_surely_pending(const claim_t *claim)
 static STRATA_COLD void report_overlap(place_t place, const claim_t *claim, bool claim_writes,
                                        const claim_t *other, bool other_writes)
 {
-    /* Programs that only want to drop data receive all of it into one buffer. */
-    bool sink = claim_writes && other_writes && regions_are_equal(&claim->region, &other->region);
+    /* Programs that do not care for the data use one buffer for all of it. */
+    bool sink = regions_are_equal(&claim->region, &other->region);
     fault_report(&(fault_t){.kind = "buffer-race",
                             .severity = sink ? STRATA_WARNING : STRATA_ERROR,
                             .key = sink ? "same-buffer" : "overlap",
