@@ -158,6 +158,9 @@ static bool meets(const strata_call_t *call, int index, char demand, context_t *
                       demand == 'p' ? "be positive" : "not be negative");
     case 't':
         return tag_check(call, (int)value);
+    case 'k':
+        return value != MPI_KEYVAL_INVALID ||
+               refuse(call, "null-handle", "the key is MPI_KEYVAL_INVALID");
     case 'r':
         return context->comm == NULL || rank_check(call, "rank", value, context->comm->size);
     case 'm':
@@ -200,6 +203,11 @@ bool arguments_check(const strata_call_t *call, const plan_t *plan)
         int i = __builtin_ctz(left);
         if (call->arguments[i] == 0)
             return refuse(call, "null-pointer", "argument %d is NULL", i + 1);
+        if (ARGUMENT(call, i, MPI_Status *) != MPI_STATUS_IGNORE &&
+            memory_state((uintptr_t)call->arguments[i]) == MEMORY_UNMAPPED)
+            return refuse(call, "wild-pointer",
+                          "argument %d is %#" PRIx64 ", where there is no memory", i + 1,
+                          call->arguments[i]);
     }
     return plan->rule == NULL || follows_rule(call, plan->rule);
 }

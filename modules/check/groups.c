@@ -107,6 +107,19 @@ bool further_comm_create(const strata_call_t *call)
            subset_check(call, ARGUMENT(call, 1, MPI_Group), whole, "communicator");
 }
 
+/* The way to the other group counts only at the leader. */
+bool further_intercomm_create(const strata_call_t *call)
+{
+    const strata_comm_t *local = check.comms->find(ARGUMENT(call, 0, MPI_Comm));
+    if (local == NULL || local->rank != call->arguments[1])
+        return true;
+    const strata_comm_t *bridge = check.comms->find(ARGUMENT(call, 2, MPI_Comm));
+    return handle_check(call, STRATA_PARAMETER_COMM, call->arguments[2], "peer communicator") &&
+           tag_check(call, (int)call->arguments[4]) &&
+           (bridge == NULL ||
+            rank_check(call, "remote leader", call->arguments[3], bridge->peers->size));
+}
+
 bool further_window_group(const strata_call_t *call)
 {
     MPI_Group whole;

@@ -6,6 +6,7 @@
 
 enum {
     SLOTS = 4096,
+    SHARED = 8,
 };
 
 typedef struct tenure {
@@ -33,6 +34,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const strata_operation_t *persistent;
 static _Atomic(const strata_operation_t *) by_variable[SLOTS];
 static ending_t endings[SLOTS];
+static _Atomic intptr_t shared[SHARED]; /* handles that two live requests have had */
+static _Atomic unsigned shared_count;
 static _Atomic uint64_t serials;
 static _Atomic uint64_t doubted;                    /* the last serial that is */
 static STRATA_THREAD_LOCAL uint64_t doubted_before; /* when this thread's Wait began */
@@ -49,6 +52,9 @@ static size_t slot_of(uintptr_t value)
 
 bool request_is_shared(MPI_Request request)
 {
+    for (unsigned i = 0; i < SHARED && i < shared_count; i++)
+        if (shared[i] == (intptr_t)request)
+            return true;
 #ifdef OPEN_MPI
     return (const void *)request == ompi_request_empty;
 #else
@@ -80,6 +86,10 @@ static void note_started(const strata_operation_t *operation, const strata_call_
     tenure_t *tenure = tenure_of(operation);
     tenure->variable = STRATA_ARGUMENT_AS(const void *, ROLE(call, REQUEST));
     tenure->serial = ++serials;
+    /* Transports have handles of this kind of their own. */
+    if (!request_is_shared(operation->request) &&
+        check.operations->find(operation->request) != NULL)
+        shared[shared_count++ % SHARED] = (intptr_t)operation->request;
     const strata_operation_t *older =
         atomic_exchange(&by_variable[slot_of((uintptr_t)tenure->variable)], operation);
     if (older != NULL && tenure_of(older)->variable == tenure->variable) {

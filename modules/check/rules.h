@@ -11,7 +11,7 @@
  *   .  what its type asks for       -  nothing                 !  a pointer that is not NULL
  *   n  not negative                 p  positive                t  a tag
  *   r  a rank of the communicator   m  a committed datatype    h  a pointer to a datatype
- *   l  not negative, and the length of the arrays after it
+ *   k  an attribute's key           l  not negative, and the length of the arrays after it
  *   A  an array     N  of numbers, not negative     P  positive     R  of ranks     T  of datatypes
  *
  * and for a communicator: i intra, e inter, c Cartesian, g graph, d distributed graph. */
@@ -39,6 +39,7 @@ bool further_group_ranks(const strata_call_t *call);
 bool further_group_ranges(const strata_call_t *call);
 bool further_group_translate(const strata_call_t *call);
 bool further_comm_create(const strata_call_t *call);
+bool further_intercomm_create(const strata_call_t *call);
 bool further_window_group(const strata_call_t *call);
 
 /* Both groups must be valid. The ranks that the members of `part` have in `whole`, or NULL. The

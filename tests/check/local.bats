@@ -31,6 +31,14 @@ refused() {
         "$(line_of $P/flights.c 'the overwriter')"
 }
 
+@test "exactly the receives that share a byte with a pending one are found, whatever their shapes" {
+    checked 1 "$(program $P/shapes.c)"
+    assert_status 0
+    [ "$output" -gt 1000 ] && [ "$output" -lt 5000 ] || fail "$output of 6000 is no test"
+    assert_equal "$(report run '[([.findings[].kind] | unique), ([.findings[].count] | add)]')" \
+        "[[\"buffer-race\"],$output]"
+}
+
 @test "one-sided calls are held to their epochs, bounds and each other" {
     refused 3 $P/windows.c
     assert_marked $P/windows.c
