@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The module `inject`: each fault has its effect, at the chosen call and nowhere else.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load ../../bench/inject

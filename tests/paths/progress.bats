@@ -9,20 +9,30 @@ positions() {
     report run '.progress[]? | "\(.ranks) \(.least) \(.inside) \(.where.line) \(.visits) \(.ahead_of)"' 2>/dev/null
 }
 
-@test "a job that is ended by SIGTERM shows the rank that is behind" {
+# Usage: end_when POSITIONS ARGUMENT... Ends the job by SIGTERM once its ranks have got there.
+end_when() {
     crowded
-    expected="2 true false $(line_of $STUCK 'the wait') 35 null
-0-1,3 false true $(line_of $STUCK 'the sum') 7 2"
-    "$STRATA" run --with paths --out run -- timeout -k 5 120 "$MPIRUN" -n 4 "$(program $STUCK)" \
+    "$STRATA" run "${@:2}" --out run -- timeout -k 5 120 "$MPIRUN" -n 4 "$(program $STUCK)" \
         </dev/null >/dev/null 2>&1 3>&- &
-    launcher=$!
+    local launcher=$!
     for _ in {1..300}; do
-        [ "$(positions)" != "$expected" ] || break
+        [ "$(positions)" != "$1" ] || break
         sleep 0.2
     done
     kill -TERM $launcher
     wait $launcher || true
-    assert_equal "$(positions)" "$expected"
+    assert_equal "$(positions)" "$1"
+}
+
+@test "an injected loop lies between two calls" {
+    end_when "1 true false $(line_of $STUCK 'the wait') 6 null
+0,2-3 false true $(line_of $STUCK 'the sum') 3 1" --with paths,inject --set inject.fault=loop \
+        --set inject.busy=off --set inject.rank=1 --set inject.call=MPI_Allreduce --set inject.occurrence=3
+}
+
+@test "a job that is ended by SIGTERM shows the rank that is behind" {
+    end_when "2 true false $(line_of $STUCK 'the wait') 35 null
+0-1,3 false true $(line_of $STUCK 'the sum') 7 2" --with paths
     assert_contains "$("$STRATA" report run --all)" "after MPI_Wait at "
     assert_lacks "$("$STRATA" report run)" Progress
     "$STRATA" report run --dot picture.dot

@@ -155,7 +155,24 @@ static void ranks_that_run_alike_are_ordered_by_any_loops_and_branches(void **st
     unsigned alone, missed;
     campaign(lockstep, 1, 40, &alone, &missed);
     assert_int_equal(missed, 0);
-    assert_in_range(alone, TRIALS * 98 / 100, TRIALS);
+    assert_in_range(alone, TRIALS * 99 / 100, TRIALS);
+}
+
+static void one_rank_is_found_among_thousands(void **state)
+{
+    (void)state;
+    for (shape = 0; shape < 4; shape++) {
+        courses_t courses = {0};
+        for (unsigned rank = 0; rank < 2000; rank++)
+            add_runner(&courses, run(lockstep, rank, rank == 777 ? 90 : 91 + random_below(2000),
+                                     GRAPH_INSIDE));
+        order_t order = order_make(&courses);
+        assert_int_equal(ranks_first(&order.rungs[0].party->ranks), 777);
+        assert_int_equal(ranks_size(&order.rungs[0].party->ranks), 1);
+        assert_false(order.rungs[1].least);
+        order_free(&order);
+        courses_free(&courses);
+    }
 }
 
 /* Each rank has its own number of neighbours, and polls as often as chance has it. */
@@ -184,7 +201,7 @@ static void neighbour_counts_and_polls_do_not_mislead(void **state)
     unsigned alone, missed;
     campaign(halo, 1, 6, &alone, &missed);
     assert_in_range(missed, 0, TRIALS / 100);
-    assert_in_range(alone, TRIALS * 98 / 100, TRIALS);
+    assert_in_range(alone, TRIALS * 99 / 100, TRIALS);
 }
 
 /* The ranks take turns to be the root of a broadcast made of messages. */
@@ -203,7 +220,7 @@ static void roles_that_rotate_do_not_mislead(void **state)
     unsigned alone, missed;
     campaign(rotating, 1, 5, &alone, &missed);
     assert_in_range(missed, 0, TRIALS / 100);
-    assert_in_range(alone, TRIALS * 95 / 100, TRIALS);
+    assert_int_equal(alone, TRIALS);
 }
 
 /* The first rank never receives and the last never sends, so no state is common to all. */
@@ -345,6 +362,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(ranks_that_run_alike_are_ordered_by_any_loops_and_branches),
+        TEST(one_rank_is_found_among_thousands),
         TEST(neighbour_counts_and_polls_do_not_mislead),
         TEST(roles_that_rotate_do_not_mislead),
         TEST(a_pipeline_is_ordered_through_its_neighbours),

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define APART __attribute__((noinline, noclone))
+#define APART __attribute__((noinline))
 #define KEEP(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 
 static APART void talk(void)
@@ -87,7 +87,7 @@ static int compare(const void *a, const void *b)
 
 static void handle(int number)
 {
-    talk(); // NOLINT(bugprone-signal-handler,cert-sig30-c): the signal is raised, not sent
+    talk();
     KEEP(number);
 }
 
@@ -124,7 +124,7 @@ int main(int argc, char **argv)
     stale_addresses();
     mix((void *)1);
     qsort(numbers, 2, sizeof(int), compare);
-    signal(SIGUSR2, handle);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = handle}, NULL);
     for (int i = 0; i < 3; i++) {
         raise(SIGUSR2);
         recurse(700);

@@ -52,21 +52,26 @@ static int by_node(const void *a, const void *b)
     return ORDER(((const meeting_t *)a)->node, ((const meeting_t *)b)->node);
 }
 
-/* The two are in one round of a loop around it, and differ by more than that round has had, or by
- * far more than a round usually has. */
-static bool differs_by_rounds(const meetings_t *meetings, const meeting_t *meeting)
+/* The header of the innermost loop around it of which both are in the same round, or NULL. */
+static const meeting_t *shared_round(const meetings_t *meetings, const meeting_t *meeting)
 {
     for (const loop_t *loop = meeting->node->loop; loop != NULL; loop = loop->parent) {
         const meeting_t key = {.node = loop->header};
         const meeting_t *header =
             bsearch(&key, meetings->items, meetings->count, sizeof(key), by_node);
-        if (header == NULL || header->node->branch || meeting_standing(header) != STANDING_LEVEL)
-            continue;
-        double lead = more(meeting) - fewer(meeting);
-        return lead > (double)header->ages[meeting->counts[0] < meeting->counts[1]] ||
-               (header->counts[0] > USUAL_ROUNDS && lead > 2 * fewer(meeting) / more(header) + 1);
+        if (header != NULL && !header->node->branch && meeting_standing(header) == STANDING_LEVEL)
+            return header;
     }
-    return false;
+    return NULL;
+}
+
+/* Within one round, a rank cannot have gained more visits than it has made calls. */
+static void weigh_lead(meeting_t *meeting, const meeting_t *header)
+{
+    double lead = more(meeting) - fewer(meeting);
+    meeting->misleads |= lead > (double)header->ages[meeting->counts[0] < meeting->counts[1]];
+    meeting->doubtful =
+        header->counts[0] > USUAL_ROUNDS && lead > 2 * fewer(meeting) / more(header) + 1;
 }
 
 meetings_t pair_meetings(const party_t *first, const party_t *second, bool trusting)
@@ -77,13 +82,19 @@ meetings_t pair_meetings(const party_t *first, const party_t *second, bool trust
         while (other < end && other->node < stop->node)
             other++;
         if (other < end && other->node == stop->node && !stop->node->uneven)
-            meetings.items[meetings.count++] = (meeting_t){
-                stop->node, {stop->count, other->count}, {stop->age, other->age}, false};
+            meetings.items[meetings.count++] = (meeting_t){.node = stop->node,
+                                                           .counts = {stop->count, other->count},
+                                                           .ages = {stop->age, other->age}};
     }
     const meeting_t *landmark = find_landmark(&meetings);
-    for (meeting_t *meeting = meetings.items; meeting < meetings.items + meetings.count; meeting++)
-        meeting->misleads = meeting_standing(meeting) != STANDING_LEVEL &&
-                            (differed_when_level(meeting, landmark, trusting) ||
-                             differs_by_rounds(&meetings, meeting));
+    for (meeting_t *meeting = meetings.items; meeting < meetings.items + meetings.count;
+         meeting++) {
+        if (meeting_standing(meeting) == STANDING_LEVEL)
+            continue;
+        meeting->misleads = differed_when_level(meeting, landmark, trusting);
+        const meeting_t *header = shared_round(&meetings, meeting);
+        if (header != NULL)
+            weigh_lead(meeting, header);
+    }
     return meetings;
 }

@@ -20,7 +20,7 @@ verdict_t pair_count(const meetings_t *meetings)
     for (size_t i = 0; i < meetings->count; i++) {
         const meeting_t *meeting = &meetings->items[i];
         standing_t standing = meeting_standing(meeting);
-        if (standing == STANDING_LEVEL || meeting->misleads)
+        if (standing == STANDING_LEVEL || meeting->misleads || meeting->doubtful)
             continue;
         const node_t *best = verdict.counted.node;
         int order = best != NULL ? ORDER(precedence(meeting->node), precedence(best)) : -1;
@@ -38,8 +38,9 @@ static bool reaches(const chart_t *chart, const meetings_t *barriers, const node
 {
     bool *closed = heap_zeroed(chart->node_count);
     for (size_t i = 0; i < barriers->count; i++)
-        closed[barriers->items[i].node - chart->nodes] =
-            !barriers->items[i].misleads && !barriers->items[i].node->branch;
+        closed[barriers->items[i].node - chart->nodes] = !barriers->items[i].misleads &&
+                                                         !barriers->items[i].doubtful &&
+                                                         !barriers->items[i].node->branch;
     const node_t **open = NULL;
     size_t open_count = 0;
     bool found = false;

@@ -18,6 +18,7 @@ typedef struct meeting {
     uint64_t counts[2];
     uint64_t ages[2];
     bool misleads; /* its counts differ, and not because one is behind */
+    bool doubtful; /* they differ by far more than one round usually explains */
 } meeting_t;
 
 typedef struct meetings {
