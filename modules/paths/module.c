@@ -5,6 +5,8 @@
 #include "save.h"
 #include "walker.h"
 
+#include <strata/chain.h>
+
 enum {
     SMALL_COUNT = 64, /* a message of so many elements seldom waits for its receiver */
     STATE_LIMIT = 1 << 20,
@@ -77,22 +79,21 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
     return function->traits & STRATA_TRAIT_SYNCHRONOUS ? step_before : step_by_size;
 }
 
-/* A module beyond another tool has a call object of its own for what our hook has counted. */
-static bool is_counted_above(const strata_call_t *call, const strata_edge_t *latest)
-{
-    uintptr_t signature = (uintptr_t)call->function;
-    return (signature < first_signature || signature > last_signature) && latest != NULL &&
-           latest->to->function->id == call->function->id;
-}
-
+/* A module beyond another tool has a call object of its own for what our hook has seen, and gets
+ * that tool's own calls as well. */
 static STRATA_COLD void step_early(strata_call_t *call)
 {
     const walker_t *walker = walker_mine;
+    uintptr_t signature = (uintptr_t)call->function;
     stance_t stance = walker->stance;
-    if (stance == STANCE_INSIDE && is_counted_above(call, walker->last->edge))
-        call->edge = walker->last->edge;
-    else
+    if (stance == STANCE_AFTER || (signature >= first_signature && signature <= last_signature))
         walker_step(call, stance == STANCE_SENDING ? STANCE_INSIDE : STANCE_AFTER);
+    else if (strata_caller.function != call->function->id)
+        call->edge = &no_edge;
+    else if (stance == STANCE_SENDING)
+        walker_step(call, STANCE_INSIDE);
+    else
+        call->edge = walker->last->edge != NULL ? walker->last->edge : &no_edge;
 }
 
 static const strata_edge_t *step(const strata_call_t *call)
