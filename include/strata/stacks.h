@@ -15,6 +15,7 @@ typedef struct strata_sampled {
     /* Outside MPI, it waits for other threads of the process with no time limit: at an OpenMP
      * barrier, for a lock or a condition, or to join one. So it cannot go on by itself. */
     bool waiting;
+    bool whole; /* its stack reaches the thread's start */
 } strata_sampled_t;
 
 typedef struct strata_stacks {

@@ -120,6 +120,7 @@ void sample_keep(sample_t *sample, thread_t *thread, const raw_stack_t *stack, u
         return;
     keep_frames(sample, thread, stack, handler_depth(stack, cause));
     thread->facts.answered = true;
+    thread->facts.whole = stack->whole;
     thread->flags |= stack->whole ? STRATA_THREAD_WHOLE : 0U;
     shape_t shape = shape_of(&sample->frames[thread->first], thread->depth);
     judge(thread, shape);

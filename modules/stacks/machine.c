@@ -21,7 +21,7 @@ void machine_registers(const ucontext_t *context, registers_t *registers)
 {
     static const int places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                  REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                 REG_R12, REG_R13, REG_R14, REG_R15};
+                                 REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     *registers = (registers_t){.pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP]};
     for (unsigned i = 0; i < sizeof(places) / sizeof(*places); i++)
         registers_set(registers, i, (uintptr_t)context->uc_mcontext.gregs[places[i]]);

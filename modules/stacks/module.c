@@ -22,7 +22,7 @@ static sample_t ring[RING_SIZE], last;
 static _Atomic uint64_t latest, forgotten; /* serial numbers in the ring */
 static _Atomic pid_t sampler;
 static _Atomic uint64_t warned_at;
-static bool is_prelinked;
+static _Atomic bool is_prelinked;
 
 /* What a thread of the program must get back. */
 typedef struct turn {
@@ -58,6 +58,8 @@ static const sample_t *take(const strata_peril_t *peril)
     static uint64_t endings;
     bool fatal = peril != NULL && peril->fatal;
     sample_t *sample = fatal ? &last : &ring[(latest + 1) % RING_SIZE];
+    strata_binary_t own;
+    is_prelinked = strata_binary_find((uintptr_t)take, &own) && own.is_program;
     sample->serial = 0;
     sampler_take(sample, peril);
     sample->serial = fatal ? ++endings : latest + 1;
@@ -124,8 +126,6 @@ static strata_status_t stacks_open(strata_instance_t *self, const void *config)
 {
     static const strata_stacks_t service = {sample_threads, forget};
     (void)config;
-    strata_binary_t own;
-    is_prelinked = strata_binary_find((uintptr_t)stacks_save, &own) && own.is_program;
     spare_stack_provide();
     openmp_watch();
     strata_status_t status = strata_peril_watch(on_peril);

@@ -3,6 +3,7 @@
 #include "summons.h"
 
 #include "clock.h"
+#include "loan.h"
 #include "machine.h"
 #include "task.h"
 
@@ -17,7 +18,6 @@
 enum {
     HOLD_MS = 2000,
     NAP_NS = 2 * 1000 * 1000,
-    SPARED_SIGNALS = 2, /* emulators and debuggers take the last ones */
 };
 
 enum {
@@ -38,7 +38,6 @@ typedef struct summons {
 static summons_t summonses[STRATA_SAMPLE_THREADS];
 static _Atomic size_t summons_count;
 static _Atomic int answered;
-static uint64_t borrowed; /* bit 0 is for signal 1 */
 
 static void nap(_Atomic int *word, int value, long ns)
 {
@@ -64,9 +63,8 @@ static void stand_still(summons_t *summons, const ucontext_t *context)
     atomic_compare_exchange_strong(&summons->state, &held, FREE);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static void on_signal(int number, void *context)
 {
-    (void)info;
     int error = errno;
     pid_t self = task_self();
     for (size_t i = 0; i < summons_count; i++)
@@ -76,40 +74,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = error;
 }
 
-/* A signal that has no handler and is not blocked would end the program, so nobody uses it. */
-static int borrow_signal(uint64_t blocked)
+static bool send_now(pid_t thread, int signal)
 {
-    for (int number = SIGRTMAX - SPARED_SIGNALS; number >= SIGRTMIN; number--) {
-        uint64_t bit = (uint64_t)1 << (number - 1);
-        struct sigaction action;
-        if ((blocked & bit) != 0 || sigaction(number, NULL, &action) != 0)
-            continue;
-        if (action.sa_sigaction == on_signal)
-            return number;
-        if (action.sa_handler != SIG_DFL)
-            continue;
-        action.sa_sigaction = on_signal;
-        action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-        sigfillset(&action.sa_mask);
-        if (sigaction(number, &action, NULL) == 0) {
-            borrowed |= bit;
-            return number;
-        }
-    }
-    return 0;
-}
-
-static void return_signals(void)
-{
-    for (int number = 1; borrowed != 0; number++, borrowed >>= 1) {
-        struct sigaction action;
-        if ((borrowed & 1) == 0 || sigaction(number, NULL, &action) != 0 ||
-            action.sa_sigaction != on_signal)
-            continue;
-        /* To ignore a signal is to discard it wherever it is pending. */
-        sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    }
+    static siginfo_t info = {.si_code = SI_QUEUE};
+    info.si_signo = signal;
+    return syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, signal, &info) == 0;
 }
 
 static void start_timer(summons_t *summons, int signal)
@@ -146,13 +115,13 @@ bool summons_send(size_t index, bool urgent)
     if (summons->urged || (summons->has_timer && !urgent) || summons->state == HELD ||
         !task_runs(summons->thread, &blocked))
         return true;
-    int signal = borrow_signal(blocked), idle = FREE;
+    int signal = loan_take(blocked, on_signal), idle = FREE;
     if (signal == 0)
         return summons->state != FREE; /* it may be in our handler */
     atomic_compare_exchange_strong(&summons->state, &idle, ASKED);
     stop_timer(summons);
     if (urgent)
-        summons->urged = syscall(SYS_tgkill, getpid(), summons->thread, signal) == 0;
+        summons->urged = send_now(summons->thread, signal);
     else
         start_timer(summons, signal);
     return true;
@@ -184,5 +153,5 @@ void summons_end(void)
     for (size_t i = 0; i < summons_count; i++)
         summons_release(i);
     summons_count = 0;
-    return_signals();
+    loan_return_all();
 }

@@ -1,5 +1,4 @@
-/* Makes a running thread stand still and show its registers. It borrows a real-time signal that
- * the program does not use, for as long as one sample takes. */
+/* Makes a running thread stand still and show its registers. */
 #ifndef STACKS_SUMMONS_H
 #define STACKS_SUMMONS_H
 

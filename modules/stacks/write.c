@@ -1,4 +1,4 @@
-/* Encodes a sample. The next but four may be taken in its place meanwhile, so no index is trusted.
+/* Encodes a sample. Another may be taken in its place meanwhile, so no index is trusted.
  */
 #include "sample.h"
 

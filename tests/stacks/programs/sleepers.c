@@ -75,7 +75,7 @@ static void *deaf(void *unused)
 /* It is for ever just entering a call. */
 static void *restless(void *unused)
 {
-    for (arrive(); !over; naps++)
+    for (arrive();; naps++)
         if (nanosleep(&(struct timespec){0, 1000}, NULL) != 0 || poll(NULL, 0, 0) != 0)
             disturbed("restless");
     return unused;
@@ -94,9 +94,19 @@ static void *punctual(void *unused)
 static void *spinning(void *unused)
 {
     errno = EDOM;
-    for (arrive(); *(volatile int *)&errno == EDOM;) /* SPIN */
-        continue;                                    /* SPIN */
+    for (arrive(); *(volatile int *)&errno == EDOM;)
+        continue;
     disturbed("errno");
+    return unused;
+}
+
+static void *spinning_deaf(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    spinning(unused);
+    disturbed("deaf");
     return unused;
 }
 
@@ -125,9 +135,9 @@ static void *sample_often(void *unused)
 int main(int argc, char **argv)
 {
     void *(*const routines[])(void *) = {
-        in_sleep, in_nanosleep, in_poll,          in_select,   in_epoll_wait,   in_pause,
-        in_read,  in_write,     in_sem_timedwait, in_sem_wait, in_sigtimedwait, deaf,
-        restless, spinning,     punctual,         sample_often};
+        in_sleep, in_nanosleep, in_poll,          in_select,     in_epoll_wait,   in_pause,
+        in_read,  in_write,     in_sem_timedwait, in_sem_wait,   in_sigtimedwait, deaf,
+        restless, spinning,     punctual,         spinning_deaf, sample_often};
     pthread_t thread;
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);

@@ -129,7 +129,7 @@ static char *scope_of(Dwarf_Die *declaration, bool is_call_operator)
     while (in_unit && step_towards(&scope, dwarf_dieoffset(declaration))) {
         int tag = dwarf_tag(&scope);
         const char *name = dwarf_diename(&scope);
-        if (tag == DW_TAG_subprogram) {
+        if (tag == DW_TAG_subprogram && !function_is_region(function_symbol_of_die(&scope))) {
             free(function);
             function = name != NULL ? heap_format("%s::", name) : NULL;
         } else if (tag == DW_TAG_namespace) {

@@ -107,6 +107,9 @@ static place_t make_place(unit_t *unit, const char *function, position_t positio
     place_t place = {.function = function};
     place.application =
         !matches(position.path, foreign_files) && !matches(function, foreign_functions);
+    /* With no lines, the user's lambda cannot be told from the template that it is inlined into. */
+    place.application |=
+        position.path == NULL && function != NULL && strstr(function, "{lambda") != NULL;
     /* Line 0 marks code that the compiler merged from several lines. */
     if (position.path != NULL && position.line > 0 && position.line <= UINT32_MAX) {
         place.file = pool_text(pool, as_given(unit, position.path));

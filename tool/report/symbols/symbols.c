@@ -22,6 +22,7 @@ struct symbols {
     map_t binaries;  /* of known_binary_t, by identity */
     map_t addresses; /* of pointers to places */
     map_t frames;    /* of arrays of inlined_t */
+    map_t names;     /* of symbols, by address */
     map_t places;
 };
 
@@ -41,6 +42,7 @@ void symbols_free(symbols_t *symbols)
         free(*(inlined_t **)map_at(&symbols->frames, i));
     map_free(&symbols->binaries);
     map_free(&symbols->frames);
+    map_free(&symbols->names);
     map_free(&symbols->addresses);
     map_free(&symbols->places);
     free(symbols);
@@ -138,8 +140,14 @@ const inlined_t *symbols_frames(symbols_t *symbols, object_t *object, uint64_t o
 
 const char *symbols_symbol(symbols_t *symbols, object_t *object, uint64_t offset)
 {
-    const char *name = symbol_table_public_name(&binary_of(symbols, object)->binary.table, offset);
-    return name != NULL ? pool_text(symbols->pool, name) : NULL;
+    const uint64_t key[] = {(uintptr_t)binary_of(symbols, object), offset};
+    bool added;
+    const char **known = map_get(&symbols->names, key, sizeof(key), sizeof(const char *), &added);
+    const char *name =
+        added ? symbol_table_public_name(&object->known->binary.table, offset) : NULL;
+    if (name != NULL)
+        *known = pool_text(symbols->pool, name);
+    return *known;
 }
 
 pool_t *symbols_pool(const symbols_t *symbols)

@@ -109,10 +109,11 @@ static void add_process(void *memory, const process_t *process, summary_t *summa
     if (study->of_baseline || (!process->alive && ending_fate(process) == FATE_FINALIZED))
         return;
     samples_t samples = samples_read(process);
-    if (samples.damaged || samples.foreign)
-        gaps_add(&summary->gaps, process->rank,
-                 samples.foreign ? "have stacks of a version that needs a newer Strata"
-                                 : "have stacks that cannot be read");
+    if (samples.section.name.left > 0 &&
+        gaps_check_version(&summary->gaps, process->rank, &samples.section, STRATA_SAMPLES_VERSION,
+                           study->pool) &&
+        samples.section.body.failed)
+        gaps_add(&summary->gaps, process->rank, "have stacks that cannot be read");
     ranks_t ranks = {0};
     ranks_add(&ranks, process->rank);
     for (size_t i = 0; i < samples.count; i++)

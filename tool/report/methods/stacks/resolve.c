@@ -37,11 +37,26 @@ static const char *mpi_callee(stretch_t stretch, pool_t *pool)
     return NULL;
 }
 
+/* "std::vector::at" for "std::vector<int, std::allocator<int> >::at" */
+static char *drop_arguments(char *name)
+{
+    char *kept = name;
+    const char *at = name;
+    for (int depth = 0; *at != '\0' && (depth > 0 || strncmp(at, "operator", 8) != 0); at++) {
+        depth += *at == '<';
+        if (depth == 0)
+            *kept++ = *at;
+        depth -= depth > 0 && *at == '>';
+    }
+    memmove(kept, at, strlen(at) + 1);
+    return name;
+}
+
 static place_t runtime_callee(const raw_frame_t *frame, pool_t *pool)
 {
     if (frame->symbol == NULL)
         return (place_t){.object = pool_bytes(pool, frame->object->path, frame->object->path_size)};
-    const char *name = pool_take(pool, function_name_of_symbol(frame->symbol));
+    const char *name = pool_take(pool, drop_arguments(function_name_of_symbol(frame->symbol)));
     /* glibc's inner names, and its variants for each processor */
     static const char *const variants[] = {"_avx", "_evex", "_sse", "_ssse", "_fma", "_erms"};
     name += strncmp(name, "__GI_", 5) == 0 ? 5 : 0;
@@ -76,12 +91,18 @@ static void add_own(trace_t *trace, const raw_frame_t *frame, const char *call, 
     }
 }
 
+static bool has_word(const char *name, const char *word)
+{
+    return name != NULL && strstr(name, word) != NULL;
+}
+
 static void add_stretch(trace_t *trace, stretch_t stretch, const char *call, symbols_t *symbols)
 {
     pool_t *pool = symbols_pool(symbols);
     const raw_frame_t *runtime = first_of(stretch, STRATA_FRAME_RUNTIME);
     bool in_mpi = call != NULL || first_of(stretch, STRATA_FRAME_MPI) != NULL;
-    bool in_openmp = !in_mpi && first_of(stretch, STRATA_FRAME_OPENMP) != NULL;
+    const raw_frame_t *openmp = first_of(stretch, STRATA_FRAME_OPENMP);
+    bool in_openmp = !in_mpi && openmp != NULL;
     place_t place = {0};
     if (in_mpi)
         place.function = call != NULL ? call : pool_text(pool, "MPI");
@@ -94,7 +115,10 @@ static void add_stretch(trace_t *trace, stretch_t stretch, const char *call, sym
     if (stretch.end == trace->raw + trace->raw_count) {
         trace->callee = place.function;
         trace->in_mpi = in_mpi;
-        trace->in_openmp = in_openmp;
+        trace->in_openmp = in_openmp && !has_word(openmp->symbol, "omp_get_");
+        trace->wants_lock =
+            in_openmp ? has_word(openmp->symbol, "_lock") || has_word(openmp->symbol, "critical")
+                      : has_word(place.function, "lock") && !has_word(place.function, "clock");
     }
 }
 

@@ -88,10 +88,12 @@ samples_t samples_read(const process_t *process)
     section_t section;
     if (process->payload.symbols == NULL || !cursor_section(&sections, "stacks", &section))
         return samples;
-    samples.foreign = section.version != STRATA_SAMPLES_VERSION;
-    cursor_t *body = &section.body;
+    samples.section = section;
+    if (section.version != STRATA_SAMPLES_VERSION)
+        return samples;
+    cursor_t *body = &samples.section.body;
     bool prelinked = cursor_number(body) != 0;
-    for (size_t i = 0; !samples.foreign && !body->failed && body->left > 0; i++) {
+    for (size_t i = 0; !body->failed && body->left > 0; i++) {
         /* A process whose handler recovered has not ended. */
         bool is_end = cursor_number(body) != 0;
         bool stale = is_end && process->record.state <= RECORD_RUNNING;
@@ -108,7 +110,6 @@ samples_t samples_read(const process_t *process)
         resolve(&sample, process, prelinked);
         samples.items[samples.count++] = sample;
     }
-    samples.damaged = !samples.foreign && body->failed;
     return samples;
 }
 

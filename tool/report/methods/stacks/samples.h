@@ -36,6 +36,7 @@ typedef struct trace {
     const char *callee; /* the last frame's function, if that is not the application's */
     bool in_mpi;
     bool in_openmp; /* its innermost frames are that runtime's */
+    bool wants_lock;
     bool in_region;
     bool is_worker;
     bool is_shown; /* it is no helper of a library */
@@ -49,8 +50,7 @@ typedef struct sample {
 typedef struct samples {
     sample_t items[STRATA_SAMPLES_KEPT + 1]; /* oldest first */
     size_t count;
-    bool damaged;
-    bool foreign; /* of another version */
+    section_t section; /* as far as it could be read; zeros if there is none */
 } samples_t;
 
 /* Only a thread that ended the process by a failure of its own is left marked as failed. */

@@ -61,8 +61,10 @@ static const place_t *commonest_place(const history_t *history, size_t depth)
  * frame with a line. */
 static bool is_installed(const place_t *place)
 {
+    const char *path = place->object;
     return place->file == NULL &&
-           (strncmp(place->object, "/usr/lib", 8) == 0 || strncmp(place->object, "/lib", 4) == 0);
+           (strncmp(path, "/usr/lib", 8) == 0 || strncmp(path, "/lib", 4) == 0 ||
+            strstr(path, "/site-packages/") != NULL);
 }
 
 static const place_t *common_place(const history_t *history)
@@ -102,13 +104,6 @@ static bool always_waits(const history_t *history)
     return true;
 }
 
-/* To wait for a lock is worth a line in itself, and its holder is not known. */
-static bool wants_lock(const trace_t *trace)
-{
-    return trace->callee != NULL && strstr(trace->callee, "lock") != NULL &&
-           strstr(trace->callee, "clock") == NULL;
-}
-
 /* How likely a thread is to hold up one that waits. If all wait, the deepest is the last to have
  * done something. */
 static size_t suspicion(const samples_t *samples, const trace_t *trace, const trace_t *waiter)
@@ -117,7 +112,7 @@ static size_t suspicion(const samples_t *samples, const trace_t *trace, const tr
     size_t score = trace->in_region == waiter->in_region;
     score = 2 * score + !always_waits(&history);
     score = 2 * score +
-            (trace->in_mpi || (trace->flags & STRATA_THREAD_ASLEEP) == 0 || wants_lock(trace));
+            (trace->in_mpi || (trace->flags & STRATA_THREAD_ASLEEP) == 0 || trace->wants_lock);
     score = 2 * score + !trace->in_mpi;
     return (score << 16) + (trace->count & UINT16_MAX);
 }
@@ -130,7 +125,9 @@ static const trace_t *choose(const samples_t *samples, uint64_t thread)
         if (thread != 0 ? trace->thread == thread : (trace->flags & STRATA_THREAD_MAIN) != 0)
             asked = trace;
     history_t history = history_of(samples, asked != NULL ? asked->thread : 0);
-    if (asked != NULL && (history.count == 0 || !always_waits(&history) || wants_lock(asked)))
+    /* To wait for a mutex is worth a line in itself, and any thread may hold it. */
+    if (asked != NULL &&
+        (history.count == 0 || !always_waits(&history) || (asked->wants_lock && !asked->in_openmp)))
         return asked;
 
     const trace_t *best = NULL, *waiter = asked != NULL ? asked : sample->traces;
