@@ -13,7 +13,7 @@ static strata_frame_kind_t kind_of(const raw_frame_t *frame, const strata_binary
 {
     if (binary == NULL)
         return frame->sp == 0 ? STRATA_FRAME_GAP : STRATA_FRAME_UNKNOWN;
-    if (openmp_is_runtime(binary, frame->function))
+    if (openmp_is_runtime_file(binary->path) || openmp_is_wrapper(frame->function))
         return STRATA_FRAME_OPENMP;
     if (python_is_interpreter(binary))
         return STRATA_FRAME_PYTHON;

@@ -97,7 +97,7 @@ uint64_t reader_fixed(reader_t *reader, size_t size)
 
 static int64_t extend_sign(uint64_t value, size_t bits)
 {
-    uint64_t sign = (uint64_t)1 << (bits < 64 ? bits - 1 : 63);
+    uint64_t sign = (uint64_t)1 << (bits - 1 < 64 ? bits - 1 : 63);
     return (int64_t)((value ^ sign) - sign);
 }
 

@@ -3,15 +3,20 @@
 #ifndef STACKS_OPENMP_H
 #define STACKS_OPENMP_H
 
-#include <strata/peril.h>
+#include <strata/base.h>
 #include <sys/types.h>
 
 void openmp_watch(void);
 
+/* On a worker, as it enters a region. */
+void openmp_note_fork(const void *fork);
+
 /* An address in the frame that started the thread's latest region, or 0. */
 uintptr_t openmp_fork_of(pid_t thread);
 
-/* Whether a function is the OpenMP runtime's, or one of our wrappers around it. */
-bool openmp_is_runtime(const strata_binary_t *binary, uintptr_t function);
+bool openmp_is_runtime_file(const char *path);
+
+/* Whether a function is one of ours around the runtime's. */
+bool openmp_is_wrapper(uintptr_t function);
 
 #endif

@@ -41,6 +41,13 @@ assert_all_joined() {
     assert_all_joined "$(with_clang -O0)"
 }
 
+@test "libomp: with no nesting, the stacks alone show who started the team" {
+    stay "$(with_clang -O2 -DFLAT)" tasks
+    assert_equal "$(report run '[.stacks[].frames[0].function] | unique')" '["main"]'
+    stay "$(with_clang -O2 -DFLAT)" straggler
+    assert_equal "$(stacks)" "0/1:main,straggler 0/1:main,straggler,straggler,stay,sleep"
+}
+
 @test "the user's own OpenMP tool runs, and workers are joined by their stacks alone" {
     OMP_TOOL_LIBRARIES=$(library "$PROGRAMS/ompt_tool.c") stay "$(with_clang -O2)" one-sided
     assert_contains "$output" "the tool runs"

@@ -105,7 +105,9 @@ int main(int argc, char **argv)
 {
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+#ifndef FLAT
     omp_set_max_active_levels(2);
+#endif
     sums();
     int sides = strcmp(argv[1], "nested") == 0 ? 2 : strcmp(argv[1], "one-sided") == 0;
     if (sides > 0) {

@@ -113,7 +113,7 @@ static void *spinning_deaf(void *unused)
 static void on_signal(int number)
 {
     (void)number;
-    disturbed("handler");
+    (void)!write(1, "disturbed: handler\n", 19);
 }
 
 static void *sample_often(void *unused)

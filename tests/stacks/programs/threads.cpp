@@ -7,9 +7,11 @@
 
 namespace mesh
 {
-template <class T> struct Grid {
+template <class T> class Grid
+{
     std::vector<T> cells{3, 1, 2};
 
+  public:
     void refine()
     {
 #pragma omp parallel num_threads(1)

@@ -189,10 +189,11 @@ size_t source_frames(binary_t *binary, uint64_t address, pool_t *pool,
 place_t source_place(binary_t *binary, uint64_t address, pool_t *pool)
 {
     source_frame_t frames[DIE_DEPTH_LIMIT];
-    size_t inner = source_frames(binary, address, pool, frames) - 1;
-    while (inner > 0 && !frames[inner].place.application)
-        inner--;
-    return frames[inner].place;
+    place_t place = {0};
+    for (size_t i = 0, count = source_frames(binary, address, pool, frames); i < count; i++)
+        if (i == 0 || frames[i].place.application)
+            place = frames[i].place;
+    return place;
 }
 
 bool source_covers(binary_t *binary, uint64_t address)
