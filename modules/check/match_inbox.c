@@ -55,7 +55,7 @@ static void remove_letter(letter_t *letter)
 static void read_announcement(int from, const void *note)
 {
     const announcement_t *sent = note;
-    token_t key = key_of(from, sent->label.number);
+    token_t key = key_of(from, sent->number);
     if (match_table_take(&by_number, key) != NULL)
         return;
     letter_t *letter = TAILQ_FIRST(&spare_letters);
@@ -65,7 +65,7 @@ static void read_announcement(int from, const void *note)
         letter = malloc(sizeof(*letter));
     if (letter == NULL || !match_table_put(&by_number, key, letter)) {
         free(letter);
-        match_table_put(&refused, key_of(from, 0), (void *)(uintptr_t)sent->label.number);
+        match_table_put(&refused, key_of(from, 0), (void *)(uintptr_t)sent->number);
         return;
     }
     *letter = (letter_t){.sent = *sent, .came = replay_tail()};
@@ -121,26 +121,42 @@ void inbox_abandon(posted_t *receive)
     inbox_unpost(receive);
 }
 
-bool inbox_collect(const posted_t *receive, const send_label_t *label)
+static bool may_be_refused(int sender, uint32_t number)
 {
-    token_t key = key_of(label->sender, label->number);
-    letter_t *letter = match_table_take(&by_number, key);
+    uint32_t last = (uint32_t)(uintptr_t)match_table_get(&refused, key_of(sender, 0));
+    return last != 0 && (int32_t)(number - last) <= 0;
+}
+
+bool inbox_collect(const posted_t *receive, int sender, uint32_t number)
+{
+    letter_t *letter = match_table_take(&by_number, key_of(sender, number));
     if (letter != NULL && letter != &received) {
         bool early = receive != NULL && letter->came <= receive->start;
         remove_letter(letter);
         return early;
     }
-    uint32_t last = (uint32_t)(uintptr_t)match_table_get(&refused, key_of(label->sender, 0));
-    if (last == 0 || (int32_t)(label->number - last) > 0)
-        lost_track |= !match_table_put(&by_number, key, &received);
+    if (!may_be_refused(sender, number))
+        lost_track |= !match_table_put(&by_number, key_of(sender, number), &received);
     return false;
+}
+
+bool inbox_fetch(int sender, uint32_t number, announcement_t *found)
+{
+    for (int64_t start = match_now(), waited = 0;; waited = match_now() - start) {
+        const letter_t *letter = match_table_get(&by_number, key_of(sender, number));
+        if (letter != NULL)
+            *found = letter->sent;
+        if (letter != NULL || waited >= LATE_NOTE || may_be_refused(sender, number))
+            return letter != NULL;
+        match_idle(waited);
+    }
 }
 
 static bool fits(const posted_t *receive, const announcement_t *sent)
 {
     return receive->comm == sent->comm &&
-           (receive->sender == MPI_ANY_SOURCE || receive->sender == sent->label.sender) &&
-           (receive->tag == MPI_ANY_TAG || receive->tag == sent->label.tag);
+           (receive->sender == MPI_ANY_SOURCE || receive->sender == sent->sender) &&
+           (receive->tag == MPI_ANY_TAG || receive->tag == sent->tag);
 }
 
 static letter_t *first_fit(const posted_t *receive, int sender)
@@ -148,7 +164,7 @@ static letter_t *first_fit(const posted_t *receive, int sender)
     letter_t *letter;
     TAILQ_FOREACH(letter, &letters, link)
     if (letter->taken != trial && fits(receive, &letter->sent) &&
-        (sender == MPI_ANY_SOURCE || sender == letter->sent.label.sender))
+        (sender == MPI_ANY_SOURCE || sender == letter->sent.sender))
         return letter;
     return NULL;
 }
@@ -186,7 +202,7 @@ static bool is_misfit(const posted_t *receive, const announcement_t *sent)
     if (sent->bytes > receive->room)
         return true;
     const digest_t expected = digest_of(receive->type, sent->bytes);
-    return digest_compare(&sent->label.digest, &expected) != LIKENESS_SAME;
+    return digest_compare(&sent->digest, &expected) != LIKENESS_SAME;
 }
 
 /* A wildcard may have met the first message of any sender. */
@@ -197,7 +213,7 @@ static const letter_t *find_misfit(const posted_t *receive, const letter_t *like
     const letter_t *letter;
     TAILQ_FOREACH(letter, &letters, link)
     if (fits(receive, &letter->sent) && is_misfit(receive, &letter->sent) &&
-        letter == first_fit(receive, letter->sent.label.sender))
+        letter == first_fit(receive, letter->sent.sender))
         return letter;
     return NULL;
 }
@@ -267,7 +283,7 @@ bool inbox_has_no_receive(int sender, uint32_t number, uint64_t *comm, int *tag)
     if (fits(receive, &letter->sent))
         return false;
     *comm = letter->sent.comm;
-    *tag = letter->sent.label.tag;
+    *tag = letter->sent.tag;
     return true;
 }
 

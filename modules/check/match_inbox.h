@@ -1,7 +1,7 @@
 /* The messages that have been announced to this rank and not yet received, and its open receives.
  *
- * A header comes only with a message that is received whole. So each send is also announced by a
- * note, which is all there is of one that is truncated or never received. */
+ * A header must be short, and comes only with a message that is received whole. So each send is
+ * announced by a note, which is all there is of one that is truncated or never received. */
 #ifndef CHECK_MATCH_INBOX_H
 #define CHECK_MATCH_INBOX_H
 
@@ -11,20 +11,15 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The field in the header. */
-typedef struct send_label {
-    strata_shared_location_t where;
-    uint32_t number; /* among the sender's announcements; 0 if there is none */
-    uint32_t function;
-    digest_t digest;
-    int32_t sender; /* in the world */
-    int32_t tag;
-} send_label_t;
-
 typedef struct announcement {
-    send_label_t label;
+    strata_shared_location_t where;
     uint64_t comm; /* its identity */
     MPI_Count bytes;
+    digest_t digest;
+    uint32_t number; /* among the sender's; not 0 */
+    uint32_t function;
+    int32_t sender; /* in the world */
+    int32_t tag;
 } announcement_t;
 
 /* A receive, from its start to its completion. */
@@ -53,7 +48,10 @@ void inbox_abandon(posted_t *receive);
 bool inbox_linger(const posted_t *receive);
 
 /* The message has been received. Returns whether it was announced before the receive started. */
-bool inbox_collect(const posted_t *receive, const send_label_t *label);
+bool inbox_collect(const posted_t *receive, int sender, uint32_t number);
+
+/* Before that, for its announcement, which left first and so needs a short wait at most. */
+bool inbox_fetch(int sender, uint32_t number, announcement_t *found);
 
 /* For a receive that has failed: the message that it has met by the rules of matching, if that is
  * too long or of other types. `sender` is what its status says, or MPI_ANY_SOURCE. It may poll for

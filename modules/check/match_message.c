@@ -6,9 +6,19 @@
 #include <string.h>
 
 enum {
+    EXACT_BITS = (1 << 30) - 1,
     PROBES_KEPT = 16,
     POLLS_PER_SERVICE = 16,
 };
+
+/* The field in the header. Each byte of it lowers the size up to which the library buffers, and a
+ * program that is just below that size would then hang. */
+typedef struct stamp {
+    uint32_t number;     /* of its announcement; 0 if there is none */
+    uint32_t exact : 30; /* the low bits of its digest's */
+    uint32_t wants_receipt : 1;
+    uint32_t ready : 1;
+} stamp_t;
 
 /* The storage in an operation. */
 typedef struct traffic {
@@ -62,45 +72,50 @@ static void serve_if_due(void)
     replay_catch_up(false);
 }
 
-static void announce(const strata_message_t *message, send_label_t *label, traffic_t *traffic)
+/* No plain receive fits a partitioned message, which also has no part in the replay. */
+static uint32_t announce(const strata_message_t *message, announcement_t *sent)
 {
     static uint32_t number;
     serve_if_due();
     number += number == UINT32_MAX ? 2 : 1;
-    label->number = number;
+    sent->number = number;
+    sent->comm = message->partitions == 0 ? message->comm->identity : 0;
     int peer = strata_comm_world_rank(message->comm, message->peer);
-    const announcement_t sent = {*label, message->comm->identity, message->bytes};
-    note_send(peer, NOTE_ANNOUNCEMENT, &sent, sizeof(sent));
-    replay_add((step_t){.kind = STEP_GIVE, .token = token_make(peer, TOKEN_SENT, number)});
-    traffic->receipt = token_make(peer, TOKEN_POSTED, number);
+    note_send(peer, NOTE_ANNOUNCEMENT, sent, sizeof(*sent));
+    if (message->partitions == 0) {
+        replay_add((step_t){.kind = STEP_GIVE, .token = token_make(peer, TOKEN_SENT, number)});
+        traffic_of(message->operation)->receipt = token_make(peer, TOKEN_POSTED, number);
+    }
+    return number;
 }
 
 static void sending(const strata_message_t *message, void *field)
 {
-    send_label_t label = {.where = strata_location_share(place_of(message).site->location),
-                          .function = match_number(message->function),
-                          .digest = digest_of(message->type, message->bytes),
-                          .sender = strata_world_rank(),
-                          .tag = message->tag};
-    traffic_t *traffic = traffic_of(message->operation);
-    if (message->partitions == 0 && is_followed(message->comm) && traffic != NULL &&
-        match_enter()) {
-        announce(message, &label, traffic);
-        match_leave();
-    }
-    memcpy(field, &label, sizeof(label));
+    announcement_t sent = {.where = strata_location_share(place_of(message).site->location),
+                           .bytes = message->bytes,
+                           .digest = digest_of(message->type, message->bytes),
+                           .function = match_number(message->function),
+                           .sender = strata_world_rank(),
+                           .tag = message->tag};
+    if (!is_followed(message->comm) || traffic_of(message->operation) == NULL || !match_enter())
+        return;
+    const stamp_t stamp = {announce(message, &sent), sent.digest.exact & EXACT_BITS,
+                           wants_receipt(message->function),
+                           (message->function->traits & STRATA_TRAIT_READY) != 0};
+    match_leave();
+    memcpy(field, &stamp, sizeof(stamp));
 }
 
 /* Returns whether the send had been announced before the receive started. */
-static bool collect(traffic_t *traffic, const announcement_t *sent)
+static bool collect(traffic_t *traffic, int sender, int tag, uint32_t number, bool receipt)
 {
-    const send_label_t *label = &sent->label;
-    token_t receipt = token_make(label->sender, TOKEN_POSTED, label->number);
-    traffic->source = token_make(label->sender, TOKEN_SENT, label->number);
-    if (wants_receipt(match_function((uint16_t)label->function)))
-        replay_matched(traffic->receive != NULL ? traffic->receive->start : 0, receipt, sent->comm,
-                       label->tag);
-    return inbox_collect(traffic->receive, label);
+    const posted_t *receive = traffic->receive;
+    if (receive != NULL)
+        traffic->source = token_make(sender, TOKEN_SENT, number);
+    if (receive != NULL && receipt)
+        replay_matched(receive->start, token_make(sender, TOKEN_POSTED, number), receive->comm,
+                       tag);
+    return inbox_collect(receive, sender, number);
 }
 
 static STRATA_COLD void truncated(const strata_message_t *message, const MPI_Status *status,
@@ -114,7 +129,8 @@ static STRATA_COLD void truncated(const strata_message_t *message, const MPI_Sta
     bool known = inbox_find_misfit(traffic->receive, sender, &sent);
     report_misfit(known ? &sent : NULL, traffic->receive);
     if (known)
-        collect(traffic, &sent);
+        collect(traffic, sent.sender, sent.tag, sent.number,
+                wants_receipt(match_function((uint16_t)sent.function)));
     match_leave();
 }
 
@@ -126,26 +142,43 @@ static void check_ready(const strata_message_t *message, const announcement_t *s
         report_not_ready(sent, place_of(message), early);
 }
 
+/* Negative if it is not known, as MPICH 4.0 does not fill in the status of MPI_Isendrecv. */
+static int sender_of(const strata_message_t *message, const MPI_Status *status)
+{
+    int peer = message->peer;
+    if (peer == MPI_ANY_SOURCE && status != NULL &&
+        (message->function->kind != STRATA_KIND_SENDRECV || message->operation == NULL))
+        peer = status->MPI_SOURCE;
+    return peer >= 0 && peer < message->comm->peers->size
+               ? strata_comm_world_rank(message->comm, peer)
+               : -1;
+}
+
 static void received(const strata_message_t *message, const strata_arrival_t *arrival)
 {
     traffic_t *traffic = traffic_of(message->operation);
-    if (arrival->delivery == STRATA_DELIVERY_FAILED && traffic != NULL)
+    if (traffic == NULL || !is_followed(message->comm))
+        return;
+    if (arrival->delivery == STRATA_DELIVERY_FAILED)
         truncated(message, arrival->status, traffic);
-    if (arrival->field == NULL)
+    stamp_t stamp = {0};
+    if (arrival->field != NULL)
+        memcpy(&stamp, arrival->field, sizeof(stamp));
+    const digest_t expected = digest_of(message->type, arrival->bytes);
+    int sender = sender_of(message, arrival->status);
+    if (stamp.number == 0 || sender < 0 || !match_enter())
         return;
-    announcement_t sent = {.comm = message->comm != NULL ? message->comm->identity : 0,
-                           .bytes = arrival->bytes};
-    memcpy(&sent.label, arrival->field, sizeof(sent.label));
-    const digest_t expected = digest_of(message->type, sent.bytes);
-    likeness_t likeness = digest_compare(&sent.label.digest, &expected);
-    if (strata_unlikely(likeness != LIKENESS_SAME))
-        report_unlike_types(&sent, place_of(message), message->type, message->bytes, likeness);
 
-    if (sent.label.number == 0 || traffic == NULL || !match_enter())
-        return;
-    bool early = collect(traffic, &sent);
+    announcement_t sent;
+    bool suspect = (stamp.exact != (expected.exact & EXACT_BITS) || stamp.ready) &&
+                   inbox_fetch(sender, stamp.number, &sent);
+    int tag = arrival->status != NULL ? arrival->status->MPI_TAG : message->tag;
+    bool early = collect(traffic, sender, tag, stamp.number, stamp.wants_receipt);
     match_leave_quietly();
-    if (match_function((uint16_t)sent.label.function)->traits & STRATA_TRAIT_READY)
+    likeness_t likeness = suspect ? digest_compare(&sent.digest, &expected) : LIKENESS_SAME;
+    if (likeness != LIKENESS_SAME)
+        report_unlike_types(&sent, place_of(message), message->type, message->bytes, likeness);
+    if (suspect && stamp.ready)
         check_ready(message, &sent, early);
 }
 
@@ -320,7 +353,8 @@ static int wait_hook(strata_call_t *call, const strata_link_t *next)
     if (call->function->traits & STRATA_TRAIT_POLLS) {
         serve_now_and_then();
     } else if (match_enter()) {
-        serve_if_due();
+        if (replay_lags())
+            serve_if_due();
         if (replay_lags() && match_waits_for_all(call))
             linger(call);
         match_leave();
@@ -337,7 +371,7 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
 
 strata_status_t match_messages_open(strata_instance_t *self)
 {
-    const strata_rider_t rider = {sizeof(rider), "check", sizeof(send_label_t), sending,
+    const strata_rider_t rider = {sizeof(rider), "check", sizeof(stamp_t), sending,
                                   .received = received};
     const strata_observer_t observer = {sizeof(observer), hook_for, events_for, notify,
                                         .storage = sizeof(traffic_t)};

@@ -3,9 +3,8 @@
 
 static strata_related_t send_of(const announcement_t *sent)
 {
-    return (strata_related_t){sent->label.sender,
-                              match_function((uint16_t)sent->label.function)->name,
-                              sent->label.where};
+    return (strata_related_t){sent->sender, match_function((uint16_t)sent->function)->name,
+                              sent->where};
 }
 
 /* `calls` has the culprit first. */
@@ -18,9 +17,9 @@ static charge_t charge_for(const announcement_t *sent, const char *kind, const c
                       calls,
                       2,
                       1,
-                      {{"sender", NULL, sent->label.sender},
+                      {{"sender", NULL, sent->sender},
                        {"receiver", NULL, strata_world_rank()},
-                       {"tag", NULL, sent->label.tag},
+                       {"tag", NULL, sent->tag},
                        {"bytes", NULL, sent->bytes}}};
 }
 
@@ -30,10 +29,10 @@ static void report_pair(charge_t charge, const announcement_t *sent, const strat
     char ours[DIGEST_TEXT], theirs[DIGEST_TEXT];
     const digest_t expected = digest_of(type, room);
     charge.details[4] =
-        (strata_detail_t){"sent", digest_text(&sent->label.digest, sent->bytes, theirs), 0};
+        (strata_detail_t){"sent", digest_text(&sent->digest, sent->bytes, theirs), 0};
     charge.details[5] = (strata_detail_t){"expected", digest_text(&expected, room, ours), 0};
-    match_report(&charge, "rank %d sends %s with tag %d, but rank %d %s %s%s", sent->label.sender,
-                 theirs, sent->label.tag, strata_world_rank(), link, ours, remark);
+    match_report(&charge, "rank %d sends %s with tag %d, but rank %d %s %s%s", sent->sender, theirs,
+                 sent->tag, strata_world_rank(), link, ours, remark);
 }
 
 void report_unlike_types(const announcement_t *sent, place_t place, const strata_type_t *type,
@@ -50,7 +49,7 @@ void report_misfit(const announcement_t *sent, const posted_t *receive)
     if (sent != NULL && sent->bytes <= receive->room) {
         const digest_t expected = digest_of(receive->type, sent->bytes);
         report_unlike_types(sent, receive->place, receive->type, receive->room,
-                            digest_compare(&sent->label.digest, &expected));
+                            digest_compare(&sent->digest, &expected));
         return;
     }
     if (sent != NULL) {
@@ -78,7 +77,7 @@ void report_not_ready(const announcement_t *sent, place_t place, bool proven)
                        "receive"
                      : "rank %d makes a ready send with tag %d, but cannot know that rank %d has "
                        "entered its blocking receive",
-                 sent->label.sender, sent->label.tag, strata_world_rank());
+                 sent->sender, sent->tag, strata_world_rank());
 }
 
 void report_never_received(const announcement_t *sent)
@@ -88,6 +87,6 @@ void report_never_received(const announcement_t *sent)
     charge_t charge = charge_for(sent, "leak", "never-received", STRATA_WARNING, &send);
     charge.count = 1;
     match_report(&charge, "rank %d sent %s with tag %d to rank %d, which never received it",
-                 sent->label.sender, digest_text(&sent->label.digest, sent->bytes, text),
-                 sent->label.tag, strata_world_rank());
+                 sent->sender, digest_text(&sent->digest, sent->bytes, text), sent->tag,
+                 strata_world_rank());
 }

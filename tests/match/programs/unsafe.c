@@ -3,7 +3,7 @@
 
 static void receive(int from, int tag)
 {
-    MPI_Recv(in, 1, MPI_INT, from, tag, WORLD, IGNORE);
+    MPI_Recv(in, 1000, MPI_INT, from, tag, WORLD, IGNORE);
 }
 
 /* clang-format off */
@@ -48,7 +48,7 @@ static void across_collectives(void)
 {
     MPI_Request request;
     if (rank == 3)
-        MPI_Send(out, 1, MPI_INT, 2, 6, WORLD); /* expect: deadlock warning needs-buffering 2-3 */
+        MPI_Send(out, 1000, MPI_INT, 2, 6, WORLD); /* expect: deadlock warning needs-buffering 2-3 */
     for (int i = 0; i < 100; i++)
         MPI_Barrier(WORLD);
     if (rank == 2)
