@@ -7,7 +7,8 @@ enum {
     OTHERS_PAUSE = 4000 * 1000, /* the process's clock costs time for each of its threads */
     BUSY_SHARE = 16,            /* other threads are busy if they run for 1/16 of the time */
     BUSY_AT_LEAST = 500 * 1000,
-    STALE_PERIODS = 4, /* a loop has ended if its head stays away for this many of its periods */
+    STALE_PERIODS =
+        4, /* a loop has ended if its head stays away for this many of its longest periods */
     FEW_NAPS = 2,
 };
 
@@ -72,7 +73,7 @@ static __attribute__((noinline)) void end_part(track_t *track, uint64_t now)
     parts->until = now;
     parts->spent.lost += spent.lost;
     parts->spent.slept += spent.slept;
-    parts->spent.files |= spent.files;
+    parts->spent.files += spent.files;
 }
 
 static inline gap_t end_gap(track_t *track, uint64_t now)
@@ -99,7 +100,7 @@ static inline bool begins_round(track_t *track, stop_t *stop)
     stop->seen = now;
     if (++stop->visits == 1)
         return false;
-    stop->period = MAX(period, stop->period / 2);
+    stop->period = MAX(period, stop->period);
     if (strata_unlikely(head == NULL || stop->cutter.state < head->cutter.state ||
                         now - head->seen > STALE_PERIODS * head->period))
         track->head = stop;
@@ -154,7 +155,7 @@ static inline cell_t *add_gap(track_t *track, const strata_edge_t *edge, bool po
     }
     cell->slept += gap.spent.slept;
     cell->lost += gap.spent.lost;
-    cell->in_files += gap.spent.files ? gap.own : 0;
+    cell->in_files += MIN(gap.spent.files, gap.own);
     timing_add(&cell->gap, (stamp_t){gap.own, track->since, gap.phase, ++way->visits});
     return cell;
 }

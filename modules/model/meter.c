@@ -13,6 +13,8 @@ enum {
     SHORTEST_PAUSE = 100 * 1000,
     PAUSE_IN_READINGS = 300, /* for systems whose system calls are slow */
     TRIALS = 4,
+    BLOCK_TIME = 100 * 1000, /* for 512 bytes, on a disk that is very busy */
+    FAULT_IN_BLOCKS = 200,
     NEGLIGIBLE = 25 * 1000,     /* time off the core that needs no explanation */
     LONG_STRETCH = 2000 * 1000, /* may have written files without leaving the core */
 };
@@ -64,7 +66,8 @@ static account_t read_account(const meter_t *meter, uint64_t now, uint64_t cpu)
                        .cpu = cpu,
                        .queued = read_queued(meter),
                        .naps = (uint64_t)usage.ru_nvcsw,
-                       .blocks = (uint64_t)(usage.ru_inblock + usage.ru_oublock + usage.ru_majflt)};
+                       .blocks = (uint64_t)(usage.ru_inblock + usage.ru_oublock +
+                                            usage.ru_majflt * FAULT_IN_BLOCKS)};
 }
 
 static uint64_t inode_of(int file)
@@ -118,7 +121,7 @@ spent_t meter_read(meter_t *meter, uint64_t now, uint64_t length)
     uint64_t naps = account.naps - meter->last.naps;
     spent_t spent = divide(off, naps > 0 ? queued + meter->credit : off, length);
     spent.naps = naps;
-    spent.files = account.blocks != meter->last.blocks;
+    spent.files = (account.blocks - meter->last.blocks) * BLOCK_TIME;
     meter->credit = surplus(queued, surplus(off, meter->credit));
     meter->last = account;
     return spent;

@@ -13,7 +13,7 @@ typedef struct spent {
     uint64_t lost;  /* ready to run, while something else had the core */
     uint64_t slept; /* not ready to run */
     uint64_t naps;  /* how often it gave up the core to sleep */
-    bool files;     /* it read or wrote a disk's blocks */
+    uint64_t files; /* the most that the blocks which it read or wrote can explain */
 } spent_t;
 
 typedef struct account {

@@ -33,7 +33,7 @@ typedef struct cell {
     timing_t gap;  /* the code between the two calls, less the time without a core */
     timing_t call; /* the second call */
     uint64_t slept, lost;
-    uint64_t in_files;              /* the part of `gap.sum` from visits that used a disk */
+    uint64_t in_files;              /* the part of `gap.sum` that the use of a disk can explain */
     uint64_t peak_slept, peak_lost; /* of the visit that took `gap.most` */
     uint64_t blocked;               /* in the call: asleep, and not between polls */
     struct cell *earlier;           /* of its edge, or the next spare one */

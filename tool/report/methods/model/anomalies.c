@@ -86,29 +86,33 @@ static bool absorb(anomaly_t *anomaly, const evidence_t *evidence)
     return ranks_contain(&anomaly->ranks, rank_of(evidence)) && overlap(lead, evidence);
 }
 
+static bool polls(const evidence_t *evidence)
+{
+    return evidence->from.polls && evidence->to.polls;
+}
+
 static bool is_large(const anomaly_t *anomaly, double floor)
 {
     if (anomaly->lead->cause == CAUSE_THREAD || anomaly->lead->cause == CAUSE_DETOUR)
         return true;
     /* Code that spins until a set time gets little CPU time on a crowded machine. */
     return (anomaly->excess >= floor && anomaly->strength >= floor / 2) ||
-           (anomaly->excess >= 2 * floor && anomaly->strength >= floor / 6);
+           (anomaly->excess >= 2 * floor && anomaly->strength >= floor / 6 &&
+            2 * anomaly->lead->lost > anomaly->lead->observed && !polls(anomaly->lead));
 }
 
 /* A rank that waits by sleeping looks like a culprit. But it began later, and it ended when the
  * culprit did. Likewise a busy thread takes the core from other ranks. */
 static bool follows_from(const evidence_t *later, const evidence_t *origin)
 {
-    bool polls = later->series != NULL && series_polls(later->series);
-    bool origin_polls = origin->series != NULL && series_polls(origin->series);
     if (!overlap(later, origin) || rank_of(later) == rank_of(origin))
         return false;
     if (later->cause == CAUSE_CROWDED)
         return origin->cause != CAUSE_CROWDED && 2 * evidence_excess(origin) > later->lost / 4;
     if (origin->cause == CAUSE_CROWDED || evidence_excess(origin) < evidence_excess(later) / 2)
         return false;
-    if (polls || later->cause == CAUSE_BLOCKED)
-        return !origin_polls && origin->cause != CAUSE_BLOCKED;
+    if (polls(later) || later->cause == CAUSE_BLOCKED)
+        return !polls(origin) && origin->cause != CAUSE_BLOCKED;
     return later->cause == CAUSE_SLEPT && later->visits == 1 && origin->visits == 1 &&
            later->began > origin->began && later->ended >= origin->ended &&
            later->ended - origin->ended < (origin->ended - origin->began) / 10;

@@ -78,16 +78,8 @@ void model_choose_baselines(inquiry_t *inquiry, const sample_t *(*sample_of)(con
     const world_t *world = &inquiry->conclusion->summary->world;
     for (size_t i = 0; i < study->baseline_count && !world->spawned; i++) {
         const baseline_t *baseline = &study->baselines[i];
-        uint32_t size = world_size(&baseline->summary->world);
-        if (size != world_size(world)) {
-            if (inquiry->run.count > 0 && !has_module(world, "scale"))
-                refuse(inquiry, baseline,
-                       pool_format(study->pool,
-                                   "it has %u ranks and this run %u; model needs the same number, "
-                                   "and other numbers need --with scale",
-                                   size, world_size(world)));
-            continue;
-        }
+        if (world_size(&baseline->summary->world) != world_size(world))
+            continue; /* it is for `scale` */
         cohort_t cohort = model_cohort_make(sample_of(baseline->summary));
         const char *cause = misfit(inquiry, baseline, &cohort);
         if (cause == NULL) {

@@ -13,6 +13,7 @@ static void add_track(cohort_t *cohort, const track_t *track)
                          track->subject->finalized ? track->position.since : track->position.now);
     for (const series_t *at = track->series; at < track->series + track->series_count; at++) {
         group_t *group = map_get(&cohort->groups, &at->key, sizeof(at->key), sizeof(*group), NULL);
+        group->key = at->key;
         HEAP_PUSH(group->members, group->count) = at;
     }
 }
@@ -61,6 +62,34 @@ const series_t *model_cohort_series(const cohort_t *cohort, uint32_t rank, uint6
 {
     const subject_t *subject = model_cohort_rank(cohort, rank);
     return subject != NULL ? model_series_of_rank(subject, key) : NULL;
+}
+
+static const series_t *stand_in(const track_t *track, const series_t *like)
+{
+    const series_t *best = NULL;
+    for (const series_t *at = track->series; at < track->series + track->series_count; at++)
+        if ((at->from.key == like->from.key || at->to.key == like->to.key) && !series_polls(at) &&
+            fabs(at->all.gap.count - like->all.gap.count) <= like->all.gap.count / 10 &&
+            (best == NULL || at->all.gap.sum > best->all.gap.sum))
+            best = at;
+    return best;
+}
+
+group_t model_cohort_widen(const cohort_t *cohort, const group_t *group)
+{
+    const series_t *like = group->members[0];
+    group_t wide = {.key = group->key};
+    for (size_t i = 0, next = 0; i < cohort->count; i++) {
+        size_t before = wide.count;
+        while (next < group->count && group->members[next]->track->subject == cohort->subjects[i])
+            HEAP_PUSH(wide.members, wide.count) = group->members[next++];
+        const series_t *other = wide.count == before && !series_polls(like)
+                                    ? stand_in(cohort->subjects[i]->main, like)
+                                    : NULL;
+        if (other != NULL)
+            HEAP_PUSH(wide.members, wide.count) = other;
+    }
+    return wide;
 }
 
 bool model_cohort_has_own_role(const cohort_t *cohort, const subject_t *subject)

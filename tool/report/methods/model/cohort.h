@@ -6,6 +6,7 @@
 
 /* All threads that took one edge, in the order of their ranks. */
 typedef struct group {
+    uint64_t key;
     const series_t **members;
     size_t count;
 } group_t;
@@ -25,6 +26,11 @@ void model_cohort_free(cohort_t *cohort);
 const subject_t *model_cohort_rank(const cohort_t *cohort, uint32_t rank);
 const group_t *model_cohort_group(const cohort_t *cohort, uint64_t key);
 const series_t *model_cohort_series(const cohort_t *cohort, uint32_t rank, uint64_t key);
+
+/* The group, with a stand-in for each rank that lacks the edge: a rank at a boundary leaves out
+ * some calls, and does the same work on an edge with one end in common. The caller frees `members`.
+ */
+group_t model_cohort_widen(const cohort_t *cohort, const group_t *group);
 
 /* Whether most of the rank's calls are at places where no other rank makes any, as a master's. */
 bool model_cohort_has_own_role(const cohort_t *cohort, const subject_t *subject);

@@ -44,7 +44,7 @@ static double cpu_of(const window_t *window)
     return window->own - window->slept;
 }
 
-static const burden_t by_threads = {CAUSE_THREAD, others_of, length_of, 3, 0.02, 0.25};
+static const burden_t by_threads = {CAUSE_THREAD, others_of, length_of, 3, 0.005, 0.25};
 static const burden_t by_anything = {CAUSE_CROWDED, lost_of, cpu_of, 3, 0.5, 2};
 
 static double rate_between(const burden_t *burden, const track_t *track, double began, double ended)
@@ -207,6 +207,18 @@ static bool is_lasting(const evidence_t *evidence)
     return evidence->visits >= FEWEST_VISITS && 2 * longest < evidence->lost;
 }
 
+/* As when ranks are bound so that some share a core. */
+static bool baselines_are_as_crowded(const inquiry_t *inquiry, const track_t *track)
+{
+    for (size_t i = 0; i < inquiry->baseline_count; i++) {
+        const subject_t *base = model_cohort_rank(&inquiry->baselines[i], track->subject->rank);
+        if (base != NULL &&
+            whole_rate(&by_anything, base->main) > 0.7 * whole_rate(&by_anything, track))
+            return true;
+    }
+    return false;
+}
+
 static void find_burdened(inquiry_t *inquiry, const burden_t *burden)
 {
     const cohort_t *run = &inquiry->run;
@@ -223,7 +235,9 @@ static void find_burdened(inquiry_t *inquiry, const burden_t *burden)
             continue;
         if (burden->cause == CAUSE_THREAD
                 ? !threads_are_excused(inquiry, &all[i]) && !threads_follow_code(inquiry, &all[i])
-                : run->count > 1 && is_lasting(&all[i]))
+                : run->count > 1 && is_lasting(&all[i]) &&
+                      !(all[i].extent == EXTENT_THROUGHOUT &&
+                        baselines_are_as_crowded(inquiry, all[i].track)))
             model_evidence_file(inquiry, all[i], 0);
     }
     free(strengths);

@@ -6,6 +6,7 @@
 enum {
     HABIT = 8, /* visits that make an edge a habit */
     RARE = 2,
+    RECENT_SHARE = 8,
 };
 
 evidence_t model_detour_evidence(const series_t *series, const cell_t *cell)
@@ -85,17 +86,26 @@ static bool only_one_differs(const inquiry_t *inquiry, const subject_t *subject)
     return true;
 }
 
+bool model_is_recent(const inquiry_t *inquiry, const series_t *detour, double stopped)
+{
+    return detour->all.gap.began >= stopped - (stopped - inquiry->run.began) / RECENT_SHARE;
+}
+
 /* A crash is not held to the baseline's counts, as it cut the run short. */
 void model_find_detours(inquiry_t *inquiry)
 {
     outcome_t outcome = inquiry->conclusion->outcome;
-    const series_t *detour = inquiry->baseline_count > 0 ? model_last_detour(inquiry) : NULL;
-    if (detour == NULL || inquiry->run.count < 2 ||
-        !(outcome == OUTCOME_CRASHED ||
-          (outcome == OUTCOME_FINISHED && only_one_differs(inquiry, detour->track->subject))))
+    const series_t *detour = model_last_detour(inquiry);
+    bool guided = inquiry->baseline_count > 0;
+    if (detour == NULL || inquiry->run.count < 2)
+        return;
+    if (outcome == OUTCOME_CRASHED
+            ? !guided && !model_is_recent(inquiry, detour, detour->track->position.since)
+            : outcome != OUTCOME_FINISHED || !guided ||
+                  !only_one_differs(inquiry, detour->track->subject))
         return;
     evidence_t evidence = model_detour_evidence(detour, &detour->cells[0]);
-    evidence.by_baseline = true;
+    evidence.by_baseline = guided;
     evidence.strength = inquiry->floor;
     model_evidence_file(inquiry, evidence, 0);
 }

@@ -23,9 +23,9 @@ typedef struct test {
 } test_t;
 
 static const test_t tests[] = {
-    {GAUGE_PEAK, GATHER_GREATEST, 2, 4, 1}, {GAUGE_OWN, GATHER_ALL, 2, 3, 2},
-    {GAUGE_OWN, GATHER_STRETCH, 1.4, 1, 4}, {GAUGE_SLEPT, GATHER_ALL, 1.4, 3, 2},
-    {GAUGE_BLOCKED, GATHER_ALL, 3, 4, 2},
+    {GAUGE_PEAK, GATHER_GREATEST, 2, 4, 4}, {GAUGE_OWN, GATHER_ALL, 2, 3, 5},
+    {GAUGE_OWN, GATHER_STRETCH, 1.4, 1, 7}, {GAUGE_SLEPT, GATHER_ALL, 1.4, 3, 5},
+    {GAUGE_BLOCKED, GATHER_ALL, 3, 4, 4},
 };
 
 enum {
@@ -35,6 +35,7 @@ enum {
 typedef struct trial {
     inquiry_t *inquiry;
     const test_t *test;
+    const group_t *group;
     expectation_t expectation;
     bool routine; /* rank 0 does periodic work here */
 } trial_t;
@@ -99,7 +100,7 @@ static double strength_in_baselines(const trial_t *trial, const series_t *series
         const group_t *group = model_cohort_group(&inquiry->baselines[i], series->key);
         if (group == NULL)
             continue;
-        trial_t reverse = {trial->inquiry, trial->test,
+        trial_t reverse = {trial->inquiry, trial->test, group,
                            model_expect(group, trial->test->gauge, &inquiry->run, 1), false};
         for (size_t k = 0; k < group->count; k++) {
             double strength = 0;
@@ -182,7 +183,8 @@ static void accuse(const trial_t *trial, const forecast_t *forecast, double nois
     free(beyond);
     evidence.strength = strength;
     evidence.noise = fmax(noise, strength_in_baselines(trial, forecast->series));
-    bool few_peers = 2 * forecast->peers < inquiry->run.count - 1;
+    bool few_peers =
+        2 * model_cohort_group(&inquiry->run, trial->group->key)->count <= inquiry->run.count;
     if (strength > 3 * evidence.noise && evidence_excess(&evidence) >= 0.8 * strength &&
         !(few_peers && !forecast->guided && others_were_as_busy(&inquiry->run, &evidence)))
         model_evidence_file(inquiry, evidence, usually_slept);
@@ -205,7 +207,8 @@ static void run_test(trial_t *trial)
     size_t most = count < 4 ? 1 : count < 8 ? 2 : count / 4;
     if (model_standing_out(strengths, count, most, &least, &noise) > 0)
         for (size_t i = 0; i < count; i++)
-            if (strengths[i] >= least && strengths[i] > EVIDENCE_SHARE * trial->inquiry->floor)
+            if (forecasts[i].series->key == trial->group->key && strengths[i] >= least &&
+                strengths[i] > EVIDENCE_SHARE * trial->inquiry->floor)
                 accuse(trial, &forecasts[i], noise);
     free(strengths);
 }
@@ -226,7 +229,7 @@ void model_find_episodes(inquiry_t *inquiry, const group_t *group)
         if (!is_worth_a_test(group, test, inquiry->floor))
             continue;
         trial_t trial = {
-            inquiry, test,
+            inquiry, test, group,
             model_expect(group, test->gauge, inquiry->baselines, inquiry->baseline_count), false};
         run_test(&trial);
         model_expectation_free(&trial.expectation);

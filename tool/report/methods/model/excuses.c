@@ -5,12 +5,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     RARE_VISITS = 4,
     MANY_BURSTS = 6,      /* cells may then hold several, so that their spacing seems uneven */
-    COLD_FLOORS = 2,      /* a first visit may exceed the baseline's by this many floors */
-    DISK_FLOORS = 10,     /* and one that used a disk, by this many */
+    DISK_FLOORS = 10,     /* the most that the use of a disk excuses */
     SHARED_WORK = 100000, /* what peers must take, to count as doing the same work */
 };
 
@@ -70,13 +70,23 @@ bool model_is_periodic(const series_t *series, const double *beyond)
     return false;
 }
 
+/* Before the first loop or phase. */
+static bool is_setup(const series_t *series, const cell_t *cell)
+{
+    for (size_t i = 0; i <= cell->window; i++)
+        if (series->track->windows[i].cut == CUT_LOOP || series->track->windows[i].cut == CUT_PHASE)
+            return false;
+    return true;
+}
+
 /* One rank may well do a piece of work for all. It seldom sleeps for all, or takes many times as
  * long for what all do. */
 static bool may_judge_rare(const forecast_t *forecast, size_t index, gauge_t gauge)
 {
     const series_t *series = forecast->series;
     const cell_t *cell = &series->cells[index];
-    if (series_rank(series) == 0 || cell->window == 0)
+    if (series_rank(series) == 0 || is_setup(series, cell) ||
+        strncmp(series->from.call, "MPI_Init", strlen("MPI_Init")) == 0)
         return false;
     return gauge == GAUGE_SLEPT || gauge == GAUGE_BLOCKED ||
            (forecast->peers >= 2 && forecast->cells[index] > SHARED_WORK &&
@@ -95,7 +105,10 @@ static double excused(const forecast_t *forecast, size_t index, gauge_t gauge, d
     if (!forecast->guided && visits < RARE_VISITS && !may_judge_rare(forecast, index, gauge))
         return INFINITY;
     if (timing->visit == 1 && (forecast->guided || visits == 1))
-        return allowed + fmin(timing->most, forecast->cells[index] + COLD_FLOORS * floor);
+        return allowed +
+               fmin(timing->most,
+                    forecast->cells[index] +
+                        (forecast->guided && !is_setup(series, cell) ? floor / 2 : 2 * floor));
     if (timing->visit == 1 || (leader && timing->visit == visits))
         return allowed + timing->most;
     return allowed;

@@ -76,6 +76,16 @@ static double scatter_of(const forecast_t *forecast, gauge_t gauge)
     return sqrt(2 * squares / fmax((double)series->cell_count - 1, 1));
 }
 
+/* The greatest are left out, as they may be the culprits'. A thread's own tells nothing. */
+static double pool_scatters(double *scatters, size_t count)
+{
+    double squares = 0, middle = model_quantile(scatters, count, 0.49);
+    size_t used = 0;
+    for (; used + 1 + count / 12 < count && scatters[used] <= 4 * middle; used++)
+        squares += scatters[used] * scatters[used];
+    return used > 0 ? sqrt(squares / (double)used) : 0;
+}
+
 expectation_t model_expect(const group_t *group, gauge_t gauge, const cohort_t *guides,
                            size_t guide_count)
 {
@@ -93,8 +103,7 @@ expectation_t model_expect(const group_t *group, gauge_t gauge, const cohort_t *
             follow_guide(&made.forecasts[i], &guides[k], gauge);
         scatters[i] = scatter_of(&made.forecasts[i], gauge);
     }
-    made.scatter =
-        group->count > 1 ? model_quantile(scatters, group->count, group->count > 2 ? 0.5 : 0) : 0;
+    made.scatter = pool_scatters(scatters, group->count);
     free(scatters);
     return made;
 }

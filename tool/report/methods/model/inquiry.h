@@ -60,7 +60,7 @@ typedef struct inquiry {
 /* baselines.c. Adds those that fit the run, and a finding for each that is of no use. */
 void model_choose_baselines(inquiry_t *inquiry, const sample_t *(*sample_of)(const summary_t *));
 
-/* The tests. */
+/* The tests. The first two take a widened group. */
 void model_find_episodes(inquiry_t *inquiry, const group_t *group);
 void model_find_steady(inquiry_t *inquiry, const group_t *group);
 void model_find_common(inquiry_t *inquiry, const group_t *group);
@@ -71,6 +71,7 @@ void model_find_detours(inquiry_t *inquiry);
 
 /* detours.c. The latest edge that only one rank took, and against its habit; or NULL. */
 const series_t *model_last_detour(const inquiry_t *inquiry);
+bool model_is_recent(const inquiry_t *inquiry, const series_t *detour, double stopped);
 evidence_t model_detour_evidence(const series_t *series, const cell_t *cell);
 
 /* evidence.c */

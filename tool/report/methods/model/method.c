@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the run's time. In a long run, a brief delay is not worth a finding. */
-static const double least_share = 0.005;
+static const double least_share = 0.002;
 
 /* The weight of time in calls, when phases are compared. */
 static const double waiting_weight = 0.1;
@@ -83,14 +83,29 @@ static const sample_t *sample_of(const summary_t *summary)
     return &((const model_state_t *)summary_peek(summary, &method_model))->sample;
 }
 
+static bool has_time(const group_t *group, double least)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (group->members[i]->all.gap.sum + group->members[i]->all.blocked > least)
+            return true;
+    return false;
+}
+
 static void gather_evidence(inquiry_t *inquiry)
 {
     const cohort_t *run = &inquiry->run;
     inquiry->floor = fmax(inquiry->options.least, least_share * (run->ended - run->began));
     for (size_t i = 0; i < run->groups.count; i++) {
-        model_find_episodes(inquiry, map_at(&run->groups, i));
-        model_find_steady(inquiry, map_at(&run->groups, i));
-        model_find_common(inquiry, map_at(&run->groups, i));
+        const group_t *group = map_at(&run->groups, i);
+        if (!has_time(group, EVIDENCE_SHARE * inquiry->floor))
+            continue;
+        group_t wide = model_cohort_widen(run, group);
+        model_find_episodes(inquiry, &wide);
+        if (!series_polls(group->members[0])) {
+            model_find_steady(inquiry, &wide);
+            model_find_common(inquiry, group);
+        }
+        free(wide.members);
     }
     model_find_threads(inquiry);
     model_find_crowding(inquiry);

@@ -2,6 +2,7 @@
 #include "tool/report/methods/model/phases.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/methods/model/visits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,19 +51,23 @@ static bool find_loop(const track_t *track, node_t *head)
     return head->call != NULL;
 }
 
-/* The most rounds in one window, but for the first and last. `all` gets the number of rounds. */
+/* The usual number of rounds between two cuts. `all` gets the round of the last. */
 static double stride_of_loop(const division_t *division, const track_t *track, double *all)
 {
-    double stride = 1, before = 0;
+    double *strides = NULL, before = 0;
+    size_t count = 0;
     for (size_t i = 0; i < track->window_count; i++) {
         if (track->windows[i].cut != CUT_LOOP || track->windows[i].head.key != division->head.key)
             continue;
         double round = model_round(division, track, i);
-        stride = before > 0 ? fmax(stride, round - before) : stride;
+        if (before > 0)
+            HEAP_PUSH(strides, count) = round - before;
         before = round;
     }
-    *all = fmax(*all, before);
-    return exp2(ceil(log2(stride)));
+    double stride = model_quantile(strides, count, 0.5);
+    free(strides);
+    *all = before;
+    return exp2(round(log2(fmax(stride, 1))));
 }
 
 static bool divide_by_loop(division_t *division, const cohort_t *run)

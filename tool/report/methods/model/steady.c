@@ -9,6 +9,7 @@
 enum {
     FEWEST_VISITS = 4,
     STANDARD_ERRORS = 4,
+    COLD_CACHES = 20000, /* what a visit may cost more when the core has just run something else */
 };
 
 /* Ratios that are tolerated: to the slowest peer, to the rank's own baseline once the other ranks'
@@ -82,7 +83,7 @@ static void accuse(inquiry_t *inquiry, const pace_t *pace, gauge_t gauge, double
     evidence.bursts = 1;
     evidence.cause = gauge == GAUGE_SLEPT ? CAUSE_SLEPT : CAUSE_COMPUTED;
     if (evidence.visits > 0)
-        model_evidence_file(inquiry, evidence, evidence.slept);
+        model_evidence_file(inquiry, evidence, evidence.slept * pace->fair / pace->level);
 }
 
 /* Work that other ranks do elsewhere, as in a pipeline, is not more work. */
@@ -118,8 +119,7 @@ static void compare_with_peers(inquiry_t *inquiry, const pace_t *paces, size_t c
     pace.deviation = model_quantile(deviations, peers, 0.5);
     free(walls);
     if (peers >= 2 && subject->rank != 0 && pace.level > over_peers * pace.fair &&
-        (gauge == GAUGE_SLEPT || has_more_work(&inquiry->run, &pace)) &&
-        !model_cohort_has_own_role(&inquiry->run, subject))
+        has_more_work(&inquiry->run, &pace) && !model_cohort_has_own_role(&inquiry->run, subject))
         accuse(inquiry, &pace, gauge, over_peers, false);
 }
 
@@ -155,30 +155,21 @@ static void find_steady(inquiry_t *inquiry, const group_t *group, gauge_t gauge)
         guided[i] = pace_of_baselines(inquiry, &paces[i], gauge);
     }
     for (size_t i = 0; i < group->count; i++)
-        if (paces[i].series->all.gap.count >= FEWEST_VISITS)
+        if (paces[i].series->key == group->key && paces[i].series->all.gap.count >= FEWEST_VISITS)
             (guided[i] ? compare_with_habit : compare_with_peers)(inquiry, paces, group->count, i,
                                                                   gauge);
     free(guided);
     free(paces);
 }
 
-static bool is_worth_a_test(const inquiry_t *inquiry, const group_t *group)
-{
-    for (size_t i = 0; i < group->count && !series_polls(group->members[0]); i++)
-        if (group->members[i]->all.gap.sum > EVIDENCE_SHARE * inquiry->floor)
-            return true;
-    return false;
-}
-
 void model_find_steady(inquiry_t *inquiry, const group_t *group)
 {
-    if (!is_worth_a_test(inquiry, group))
-        return;
     find_steady(inquiry, group, GAUGE_OWN);
     find_steady(inquiry, group, GAUGE_SLEPT);
 }
 
-/* The visits that took far longer than in any baseline. Its `strength` is 0 if there are none. */
+/* The visits that took far longer than in any baseline. Its `strength` is not above 0 if there are
+ * none. */
 static evidence_t compare_with_baselines(const inquiry_t *inquiry, const series_t *series)
 {
     evidence_t evidence = model_evidence_of(series);
@@ -196,6 +187,7 @@ static evidence_t compare_with_baselines(const inquiry_t *inquiry, const series_
         }
         double excused = fmax(cell->gap.visit == 1 ? cell->gap.most : 0, cell->in_files);
         double beyond = cell->gap.sum - excused - over_baseline * own -
+                        COLD_CACHES * cell->gap.count -
                         STANDARD_ERRORS * pace.deviation * sqrt(cell->gap.count);
         total += cell->gap.sum - own;
         if (beyond <= 0 || model_value(cell, GAUGE_WALL) < over_habit * wall)
@@ -203,7 +195,9 @@ static evidence_t compare_with_baselines(const inquiry_t *inquiry, const series_
         model_evidence_add(&evidence, cell, GAUGE_OWN, wall);
         evidence.strength += beyond;
     }
-    evidence.strength = fmin(evidence.strength, total);
+    double visits_per_cell = series->all.gap.count / (double)series->cell_count;
+    evidence.strength =
+        fmin(evidence.strength, total) - STANDARD_ERRORS * pace.deviation * sqrt(visits_per_cell);
     evidence.extent =
         evidence.visits > 0.75 * series->all.gap.count ? EXTENT_THROUGHOUT : EXTENT_PASSING;
     evidence.by_baseline = true;
@@ -213,13 +207,13 @@ static evidence_t compare_with_baselines(const inquiry_t *inquiry, const series_
 
 void model_find_common(inquiry_t *inquiry, const group_t *group)
 {
-    if (inquiry->baseline_count == 0 || !is_worth_a_test(inquiry, group))
+    if (inquiry->baseline_count == 0)
         return;
     evidence_t *slow = NULL;
     size_t count = 0;
     for (size_t i = 0; i < group->count; i++) {
         evidence_t evidence = compare_with_baselines(inquiry, group->members[i]);
-        if (evidence.strength > inquiry->floor / 2)
+        if (evidence.strength > fmax(inquiry->floor / 2, group->members[i]->track->own / 50))
             HEAP_PUSH(slow, count) = evidence;
         else
             ranks_free(&evidence.phases);

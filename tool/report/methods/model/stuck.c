@@ -177,8 +177,8 @@ static void find_stall(inquiry_t *inquiry)
         (evidence.expected == 0 && inquiry->conclusion->outcome == OUTCOME_RUNNING))
         return;
     const series_t *detour = model_last_detour(inquiry);
-    if (detour != NULL && detour->all.gap.began >= track->windows[evidence.window].began -
-                                                       (run->ended - run->began - shortest) / 8) {
+    if (detour != NULL &&
+        (inquiry->baseline_count > 0 || model_is_recent(inquiry, detour, evidence.began))) {
         evidence_t cause = model_detour_evidence(detour, &detour->cells[detour->cell_count - 1]);
         cause.extent = EXTENT_OPEN;
         cause.strength = evidence.strength;

@@ -77,6 +77,8 @@ static void say_why(const wording_t *wording, char **text)
     case CAUSE_COMPUTED:
         heap_append(text, "its code took longer, with %s of CPU time",
                     time_of(wording, lead->observed - lead->lost - lead->slept));
+        if (4 * lead->lost > lead->observed)
+            heap_append(text, " and %s without a core", time_of(wording, lead->lost));
         break;
     case CAUSE_SLEPT:
     case CAUSE_BLOCKED:
@@ -208,28 +210,34 @@ static void add_finding(const wording_t *wording, size_t order)
     add_facts(wording, finding);
 }
 
-/* `hang` knows who and where, but not when. */
-static void lend_phase(findings_t *findings, const evidence_t *evidence)
+/* The findings of a hang or a crash know who and where, but not when. */
+static void lend_phase(const inquiry_t *inquiry, finding_t *finding)
 {
-    for (finding_t *at = findings->items; at < findings->items + findings->count; at++) {
-        bool has_one = false;
-        for (size_t i = 0; i < at->fact_count; i++)
-            has_one |= strcmp(at->facts[i].name, "phase") == 0;
-        if (at->precedence == PRECEDENCE_HANG && !has_one &&
-            ranks_contain(&at->ranks, evidence->track->subject->rank))
-            add_number(at, "phase", (double)evidence->phase);
-    }
+    const subject_t *subject = model_cohort_rank(&inquiry->run, ranks_first(&finding->ranks));
+    for (size_t i = 0; i < finding->fact_count; i++)
+        if (strcmp(finding->facts[i].name, "phase") == 0)
+            return;
+    if (subject == NULL || inquiry->conclusion->outcome == OUTCOME_FINISHED)
+        return;
+    const track_t *track = subject->main;
+    add_number(finding, "phase", (double)track->position.phase);
+    add_number(finding, "from_ns", track->windows[track->window_count - 1].began);
+    add_number(finding, "until_ns", track->position.now);
 }
 
 void model_add_findings(const inquiry_t *inquiry, const anomalies_t *anomalies,
                         const division_t *division)
 {
+    findings_t *findings = inquiry->conclusion->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        finding_t *finding = &findings->items[i];
+        if (finding->severity == STRATA_ERROR &&
+            (finding->precedence == PRECEDENCE_HANG || finding->precedence == PRECEDENCE_CRASH))
+            lend_phase(inquiry, finding);
+    }
     for (size_t i = 0; i < anomalies->count; i++) {
         const anomaly_t *anomaly = &anomalies->items[i];
-        wording_t wording = {
-            inquiry, division, anomaly, anomaly->lead, {.pool = inquiry->conclusion->study->pool}};
-        if (anomaly->lead->extent == EXTENT_OPEN)
-            lend_phase(inquiry->conclusion->findings, anomaly->lead);
-        add_finding(&wording, i);
+        page_t page = {.pool = inquiry->conclusion->study->pool};
+        add_finding(&(wording_t){inquiry, division, anomaly, anomaly->lead, page}, i);
     }
 }

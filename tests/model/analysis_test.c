@@ -1,0 +1,172 @@
+/* The analysis on made-up records, whose times no machine disturbs. */
+#include "tests/model/made_up.h"
+
+#include <math.h>
+
+enum {
+    TRIALS = 100,
+    LARGE = 1500,
+    CULPRIT = 1234,
+};
+
+static double uniform(void)
+{
+    return (random_below(1000000) + 0.5) / 1e6;
+}
+
+static double even(uint32_t rank, uint32_t step)
+{
+    (void)rank, (void)step;
+    return 10 + 2 * uniform();
+}
+
+static double exponential(uint32_t rank, uint32_t step)
+{
+    (void)rank, (void)step;
+    return -30 * log(uniform());
+}
+
+static double one_delay(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank == CULPRIT && step == 17 ? 300 : 0);
+}
+
+static double checkpoints(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank == 0 && step % 7 == 0 ? 300 : 0) +
+           (step == 1 ? 200.0 * rank : 0);
+}
+
+static double checkpoints_and_delay(uint32_t rank, uint32_t step)
+{
+    return checkpoints(rank, step) + (rank == 0 && step == 17 ? 2000 : 0);
+}
+
+static double now_and_then(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank == 0 && (step == 5 || step == 8 || step == 21) ? 100 : 0);
+}
+
+static double two_faults(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank == 5 && step == 9 ? 300 : rank == 2 && step == 20 ? 500 : 0);
+}
+
+static double lower_half_works(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank < 4 && step > 10 && step < 15 ? 100 : 0);
+}
+
+static double slow_spell(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) * (rank == 3 && step >= 11 && step <= 22 ? 2.2 : 1);
+}
+
+static void random_work_is_seldom_an_anomaly(void **state)
+{
+    (void)state;
+    int alarms = 0;
+    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+        make_job(3 + trial % 6, 1, exponential);
+        analyse();
+        alarms += strcmp(at("findings.#"), "0") != 0;
+    }
+    assert_in_range(alarms, 0, TRIALS / 50);
+}
+
+static void the_periodic_work_of_rank_0_hides_no_fault(void **state)
+{
+    (void)state;
+    make_job(4, 1, checkpoints);
+    analyse();
+    assert_at("findings.#", "0");
+    make_job(4, 1, checkpoints_and_delay);
+    analyse();
+    assert_at("findings.#", "1");
+    assert_at("findings.0.ranks", "0");
+    assert_at("findings.0.phase", "17");
+}
+
+static void repeats_are_one_finding(void **state)
+{
+    (void)state;
+    make_job(4, 1, now_and_then);
+    analyse();
+    assert_at("findings.#", "1");
+    assert_at("findings.0.count", "3");
+    assert_at("findings.0.phase", "5");
+    assert_at("findings.0.phases", "5,8,21");
+}
+
+static void the_earlier_of_two_faults_comes_first(void **state)
+{
+    (void)state;
+    make_job(8, 1, two_faults);
+    analyse();
+    assert_at("findings.#", "2");
+    assert_at("findings.0.ranks", "5");
+    assert_at("findings.1.ranks", "2");
+}
+
+static void a_slow_spell_is_found_unless_many_ranks_share_it(void **state)
+{
+    (void)state;
+    make_job(8, 1, slow_spell);
+    analyse();
+    assert_at("findings.0.ranks", "3");
+    assert_at("findings.0.phases", "11-22");
+    make_job(8, 1, lower_half_works);
+    analyse();
+    assert_at("findings.#", "0");
+}
+
+static double one_exact_delay(uint32_t rank, uint32_t step)
+{
+    fixture.random = 1 + (uint64_t)rank * 1000003 + (uint64_t)step * 7919;
+    return one_delay(rank, step);
+}
+
+static void a_large_job_gives_one_answer_in_any_order(void **state)
+{
+    (void)state;
+    make_job(LARGE, 1, one_exact_delay);
+    analyse();
+    assert_at("findings.#", "1");
+    assert_at("findings.0.ranks", "1234");
+    assert_at("models.0.clusters.0.ranks", "0-1233,1235-1499");
+    assert_in_range(strtoul(at("models.0.ranks.#"), NULL, 10), 128, 224);
+    json_t *first = json_incref(json_object_get(fixture.json, "models"));
+    make_job(LARGE, 7, one_exact_delay);
+    analyse();
+    assert_true(json_equal(first, json_object_get(fixture.json, "models")));
+    json_decref(first);
+}
+
+static void any_bytes_give_a_report(void **state)
+{
+    (void)state;
+    int refused = 0;
+    for (uint32_t trial = 0; trial < 2 * TRIALS; trial++) {
+        made_up.damage = 1 + trial % 4;
+        make_job(4, 1, even);
+        analyse();
+        refused += strstr(fixture.out, "models that make no sense") != NULL;
+        assert_has(report_with("--all"), "4 ranks");
+    }
+    made_up.damage = 0;
+    assert_in_range(refused, 1, 2 * TRIALS - 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(random_work_is_seldom_an_anomaly),
+        TEST(the_periodic_work_of_rank_0_hides_no_fault),
+        TEST(repeats_are_one_finding),
+        TEST(the_earlier_of_two_faults_comes_first),
+        TEST(a_slow_spell_is_found_unless_many_ranks_share_it),
+        TEST(a_large_job_gives_one_answer_in_any_order),
+        TEST(any_bytes_give_a_report),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,87 @@
+/* Writes the records of made-up jobs: a loop round one call, with a phase for each step. */
+#ifndef TESTS_MODEL_MADE_UP_H
+#define TESTS_MODEL_MADE_UP_H
+
+#include "tests/report/fixture.h"
+
+#define NUMBERS(record, ...)                                                                       \
+    write_numbers(record, (const uint64_t[]){__VA_ARGS__},                                         \
+                  sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+enum {
+    MILLISECOND = 1000000,
+    STEPS = 30,
+    RANKS_PER_NODE = 100,
+};
+
+/* The milliseconds that a rank computes in a step, from 1. */
+typedef double (*workload_t)(uint32_t rank, uint32_t step);
+
+static struct {
+    workload_t workload;
+    uint32_t rank;
+    size_t damage; /* bytes of the section to overwrite */
+} made_up;
+
+static inline void write_numbers(strata_record_t *record, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        strata_record_number(record, numbers[i]);
+}
+
+static inline void write_graph(strata_record_t *record)
+{
+    record_section_begin(record, "paths", 1, 2);
+    NUMBERS(record, 0, 1, 1, APPLICATION, 0x40, 1, 0);
+    strata_record_string(record, "MPI_Barrier");
+    NUMBERS(record, 2, 1, 1, 1, 1);
+    record_section_end(record);
+}
+
+static inline void write_sections(strata_record_t *record)
+{
+    const uint64_t step_time = 100 * MILLISECOND, end = (STEPS + 1) * step_time;
+    write_graph(record);
+    record_section_begin(record, "model", 1, 1);
+    size_t begin = record->used;
+    NUMBERS(record, 0, 0, 80 * MILLISECOND, LONG_AGO, STEPS);
+    NUMBERS(record, 1, 0, end, end, end, STEPS, 0, 0, 0, STEPS + 1);
+    for (uint64_t step = 0; step <= STEPS; step++)
+        NUMBERS(record, step > 0, 0, step * step_time, step, step, 0, 0, 0);
+    for (uint32_t step = 1; step <= STEPS; step++) {
+        uint64_t own = (uint64_t)(made_up.workload(made_up.rank, step) * MILLISECOND);
+        NUMBERS(record, 1, step, 0, 0, 0, 0, 0, 0, 1, own, step * step_time, step, step, 0);
+    }
+    NUMBERS(record, 0, 1);
+    for (size_t i = 0; i < made_up.damage; i++)
+        record->bytes[begin + random_below(record->used - begin)] = (uint8_t)random_below(256);
+    record_section_end(record);
+}
+
+/* Ranks that differ by `spacing` follow each other. */
+static inline void make_job(uint32_t size, uint32_t spacing, workload_t workload)
+{
+    empty_directory();
+    made_up.workload = workload;
+    for (uint32_t i = 0; i < size; i++) {
+        char file[64];
+        made_up.rank = (uint32_t)((uint64_t)i * spacing % size);
+        actor_t one = actor(made_up.rank, size);
+        snprintf(file, sizeof(file), "node-%u.strata", i / RANKS_PER_NODE);
+        one.file = file;
+        one.record.node = one.record.launcher = i / RANKS_PER_NODE + 1;
+        one.more_sections = write_sections;
+        save(one);
+    }
+}
+
+/* Makes the JSON report, for at(). */
+static inline void analyse(void)
+{
+    json_decref(fixture.json);
+    fixture.json = json_loads(report_with("--json"), JSON_REJECT_DUPLICATES, NULL);
+    assert_int_equal(fixture.status, 0);
+    assert_non_null(fixture.json);
+}
+
+#endif
