@@ -58,8 +58,9 @@ static void read_segments(object_t *object, const image_t *image)
     bool has_id = object->build_id_size > 0;
     object->mark_address = has_id ? (uintptr_t)build_id : (uintptr_t)image->segments;
     object->mark_size = MIN(MARK_MAX, has_id ? size : image->segment_count * sizeof(ElfW(Phdr)));
-    if (object->mark_address != 0)
-        memcpy(object->mark, (const void *)object->mark_address, object->mark_size);
+    for (size_t i = 0; i < object->mark_size; i++)
+        object->mark[i] =
+            has_id ? object->build_id[i] : ((const unsigned char *)image->segments)[i];
     object->start = UINTPTR_MAX;
     for (size_t i = 0; i < image->segment_count; i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
