@@ -59,6 +59,10 @@ typedef struct strata_type {
     /* The library gives another size or other bounds for it, or for a type that it is made of. The
      * program may have sized its buffers by those, so a walk may leave them. */
     bool disputed;
+
+    /* Some of its displacements were given in bytes, one by one. They may be differences of
+     * addresses, so that one item lies in several variables. */
+    bool by_address;
 } strata_type_t;
 
 typedef enum strata_type_state {

@@ -55,6 +55,7 @@ static void add_data(layout_t *layout, part_t part, MPI_Aint low, MPI_Aint high)
     type->elements = moved(type->elements, scaled(part.count, item->elements));
     type->padded |= item->padded;
     type->disputed |= item->disputed;
+    type->by_address |= item->by_address;
     layout_hold(item);
     layout->parts[layout->part_count++] = part;
 }

@@ -164,6 +164,13 @@ const constructor_t *constructor_of(int combiner)
     return NULL;
 }
 
+static bool may_join_variables(const recipe_t *recipe)
+{
+    if (recipe->constructor->combiner == MPI_COMBINER_HVECTOR)
+        return SCALAR(0) == 2;
+    return strchr(recipe->constructor->fields, 'A') != NULL;
+}
+
 layout_t *recipe_build(const recipe_t *recipe)
 {
     layout_t *layout = recipe->constructor->build(recipe);
@@ -173,6 +180,8 @@ layout_t *recipe_build(const recipe_t *recipe)
     MPI_Count size = 0, lb = 0, extent = 0;
     library.Type_size_x(recipe->handle, &size);
     library.Type_get_extent_x(recipe->handle, &lb, &extent);
+    if (may_join_variables(recipe))
+        type->by_address = true;
     type->disputed |= size != type->size || lb != type->lb || extent != type->extent;
     return layout;
 }

@@ -70,24 +70,6 @@ static STRATA_COLD depth_t check_scattered(const access_t *access)
     return depth;
 }
 
-/* Whether its displacements may be differences between the addresses of several objects. */
-static bool may_join_objects(const strata_type_t *type)
-{
-    for (MPI_Count count = 0; type != NULL && !type->predefined;) {
-        MPI_Aint displacement, stride;
-        if (types.datatypes->part(type, 1, &count) != NULL)
-            return true;
-        const strata_type_t *item = types.datatypes->part(type, 0, &count);
-        if (item != NULL && count == 2) {
-            types.datatypes->part_place(type, 0, &displacement, &stride);
-            if (stride != item->extent)
-                return true;
-        }
-        type = item;
-    }
-    return false;
-}
-
 /* `base` is the call's argument. Displacements may lead from there into other objects. */
 static depth_t check_block(access_t *access, uintptr_t base)
 {
@@ -96,8 +78,7 @@ static depth_t check_block(access_t *access, uintptr_t base)
     uintptr_t anchor = access->address + (uintptr_t)type->true_lb;
     object_t object;
     bool found = object_find(anchor, &object);
-    if ((!found || (size_t)type->true_extent > object_end(&object) - anchor) &&
-        may_join_objects(type))
+    if (type->by_address && (!found || (size_t)type->true_extent > object_end(&object) - anchor))
         return check_scattered(access);
     if (found)
         return judge(&object, anchor, access, true);
