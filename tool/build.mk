@@ -1,5 +1,5 @@
 # tool/launch/standalone/ holds what runs on the compute nodes, and so needs only libc.
-TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/%,$(shell find tool -name '*.c'))
+TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/% tool/cc/finder/%,$(shell find tool -name '*.c'))
 TOOL_LIBS := -ldw -lelf -ljansson -lz
 -include $(wildcard tool/*/libs.mk tool/report/methods/*/libs.mk)
 
@@ -33,3 +33,15 @@ $(BUILD)/lib/libstrata-interpose.so: $(call objects,tool/launch/standalone/inter
     $(BUILD)/obj/libpatcher.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,initfirst,-z,now $^ -o $@
+
+# The helper of `strata cc`, if libclang was found.
+ifneq ($(LIBCLANG),)
+FINDER_OBJECTS := $(call objects,$(wildcard tool/cc/finder/*.c))
+$(FINDER_OBJECTS): EXTRA_CFLAGS = -isystem $(LIBCLANG)/include
+ALL += $(BUILD)/libexec/strata/find-sites
+INSTALLED += $(BUILD)/libexec/strata/find-sites
+
+$(BUILD)/libexec/strata/find-sites: $(FINDER_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LIBCLANG)/lib -Wl,-rpath,$(LIBCLANG)/lib -lclang -o $@
+endif

@@ -20,7 +20,7 @@ typedef struct binary {
     _Atomic strata_owner_t owner;
 
     /* The rest is under the lock of debug.h. */
-    bool opened, units_listed, table_read;
+    bool opened, units_listed;
     Elf *code, *separate; /* either may be NULL */
     time_t modified;
     Dwarf *dwarf;

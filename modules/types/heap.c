@@ -2,8 +2,9 @@
 
 #include "peek.h"
 #include "pools.h"
-#include "table.h"
+#include "wrappers.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <strata/hook.h>
 
@@ -13,7 +14,7 @@ enum {
     FIRST_SITE = HEAP_SITE_POOL + 1,
 };
 
-static bool following, is_glibc;
+static bool following, is_glibc, has_wrappers;
 static _Atomic uintptr_t sites[SITES];
 
 static STRATA_COLD uint32_t add_site(uint32_t site, uintptr_t caller)
@@ -41,7 +42,10 @@ uintptr_t heap_site_address(uint32_t site)
     return sites[site];
 }
 
-#define CALLER ((uintptr_t)__builtin_return_address(0))
+#define RETURN_ADDRESS ((uintptr_t)__builtin_return_address(0))
+#define CALLER                                                                                     \
+    (has_wrappers ? wrappers_skip(RETURN_ADDRESS, (uintptr_t)__builtin_dwarf_cfa())                \
+                  : RETURN_ADDRESS)
 
 static inline void *born(void *start, size_t size, uintptr_t caller)
 {
@@ -184,6 +188,7 @@ void heap_open(void)
     TRY_HOOK(__libc_free)
     TRY_HOOK(__libc_realloc)
     TRY_HOOK(malloc_usable_size)
+    has_wrappers = wrappers_open();
     following = HOOK(malloc);
     if (!following)
         return;
@@ -194,6 +199,11 @@ void heap_open(void)
     TRY_HOOK(aligned_alloc)
     TRY_HOOK(posix_memalign)
     EACH_NEW(TRY_HOOK)
+}
+
+bool heap_is_followed(void)
+{
+    return following;
 }
 
 bool heap_find(uintptr_t address, block_t *block)

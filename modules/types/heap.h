@@ -11,6 +11,7 @@ enum {
 
 /* Finds no allocator in a static program, or in one that has its own. Then no block is known. */
 void heap_open(void);
+bool heap_is_followed(void);
 
 bool heap_find(uintptr_t address, block_t *block);
 

@@ -61,13 +61,14 @@ misfit_t infer(object_t *object, const access_t *access, misfit_t misfit)
         return none;
     }
     /* A pointer that the optimiser has dropped may be the one that agrees. */
-    if (hearing.doubtful && object->public.exact_type && !object->work_array) {
-        /* It would have been cast from the allocation's type, which is seldom done at its start. */
-        object->public.exact_type = access->low == object->public.start;
-        return misfit;
-    }
-    if (!hearing.doubtful && misfit.fit != FIT_GOOD &&
-        (!object->guessed_count || object->public.exact_type || reaches(object, access)))
+    bool at_start = access->low == object->public.start;
+    bool in_first = misfit.fit != FIT_GOOD &&
+                    misfit.address - object->public.start < object->public.layout->size;
+    bool exact = object->public.exact_type && !object->work_array;
+    object->public.exact_type &=
+        (!hearing.doubtful || at_start) && (!object->guessed_count || in_first);
+    if (misfit.fit != FIT_GOOD && (!hearing.doubtful || (exact && at_start)) &&
+        (!object->guessed_count || reaches(object, access) || (exact && in_first)))
         return misfit;
     if (!hearing.doubtful && hearing.misfit.fit != FIT_GOOD && !object->work_array) {
         *object = hearing.seen;

@@ -16,6 +16,7 @@ typedef struct piece {
     uintptr_t start, end;
     const void *witness; /* a variable that points to its type, or NULL */
     uint32_t site;       /* of a block that MPI has allocated, else 0 */
+    bool watched;        /* we will see it if the memory under it is given back */
 } piece_t;
 
 typedef struct witness {
@@ -27,12 +28,28 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *pieces; /* a tree of search.h */
 static atomic_size_t piece_count;
 static table_t witnesses;
+static bool sees_munmap;
+
+/* An allocator may unmap memory while the tree is being changed. */
+static STRATA_THREAD_LOCAL bool busy;
 
 /* Pieces never overlap, so one that does is as good as equal. */
 static int compare(const void *left, const void *right)
 {
     const piece_t *a = left, *b = right;
     return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+static void enter(void)
+{
+    busy = true;
+    pthread_mutex_lock(&lock);
+}
+
+static void leave(void)
+{
+    pthread_mutex_unlock(&lock);
+    busy = false;
 }
 
 static void remove_overlapping(const piece_t *stretch)
@@ -46,12 +63,23 @@ static void remove_overlapping(const piece_t *stretch)
 
 void pools_forget(const volatile void *start, size_t size)
 {
-    const piece_t stretch = {(uintptr_t)start, (uintptr_t)start + size, NULL, 0};
-    if (piece_count == 0 || stretch.end <= stretch.start)
+    const piece_t stretch = {(uintptr_t)start, (uintptr_t)start + size, NULL, 0, false};
+    if (piece_count == 0 || busy || stretch.end <= stretch.start)
         return;
-    pthread_mutex_lock(&lock);
+    enter();
     remove_overlapping(&stretch);
-    pthread_mutex_unlock(&lock);
+    leave();
+}
+
+static bool watch(uintptr_t address)
+{
+    block_t block;
+    if (heap_find(address, &block))
+        return block.site == HEAP_SITE_POOL || heap_assign(block.start, block.size, HEAP_SITE_POOL);
+    const thread_t *thread = thread_get();
+    if (thread == NULL || thread_stack_holds(thread, address))
+        return false;
+    return (sees_munmap && heap_is_followed()) || binary_at(address) != NULL;
 }
 
 static void add(piece_t model)
@@ -59,11 +87,9 @@ static void add(piece_t model)
     if (model.start == 0 || model.end <= model.start)
         return;
     int error = errno;
-    block_t block;
-    if (heap_find(model.start, &block) && block.site != HEAP_SITE_POOL)
-        heap_assign(block.start, block.size, HEAP_SITE_POOL);
+    model.watched |= watch(model.start);
     piece_t *piece = malloc(sizeof(*piece));
-    pthread_mutex_lock(&lock);
+    enter();
     remove_overlapping(&model);
     if (piece != NULL) {
         *piece = model;
@@ -72,19 +98,19 @@ static void add(piece_t model)
         else
             free(piece);
     }
-    pthread_mutex_unlock(&lock);
+    leave();
     errno = error;
 }
 
 void pools_annotate(const volatile void *start, size_t size, const void *witness)
 {
-    add((piece_t){(uintptr_t)start, (uintptr_t)start + size, witness, 0});
+    add((piece_t){(uintptr_t)start, (uintptr_t)start + size, witness, 0, false});
 }
 
 void pools_add_block(const void *start, size_t size, uint32_t site)
 {
     if (!heap_assign((uintptr_t)start, size, site))
-        add((piece_t){(uintptr_t)start, (uintptr_t)start + size, NULL, site});
+        add((piece_t){(uintptr_t)start, (uintptr_t)start + size, NULL, site, true});
 }
 
 void pools_free_block(const void *start)
@@ -112,17 +138,17 @@ bool pools_find(uintptr_t address, object_t *object)
 {
     if (strata_likely(piece_count == 0))
         return false;
-    pthread_mutex_lock(&lock);
-    piece_t **found = tfind(&(piece_t){address, address + 1, NULL, 0}, &pieces, compare);
+    enter();
+    piece_t **found = tfind(&(piece_t){address, address + 1, NULL, 0, false}, &pieces, compare);
     piece_t piece = found != NULL ? **found : (piece_t){0};
-    pthread_mutex_unlock(&lock);
+    leave();
     if (piece.start == 0)
         return false;
     *object = (object_t){{piece.site != 0 ? STRATA_REGION_HEAP : STRATA_REGION_POOL, piece.start,
-                          piece.end - piece.start, .exact_size = true},
+                          piece.end - piece.start, .exact_size = piece.watched},
                          .site = piece.site};
     object_set_type(object, piece.witness != NULL ? type_witnessed(piece.witness) : NULL, 0);
-    object->public.exact_type = object->public.layout != NULL;
+    object->public.exact_type = piece.watched && object->public.layout != NULL;
     return true;
 }
 
@@ -136,6 +162,9 @@ static int hook_munmap(void *start, size_t size)
 
 void pools_open(void)
 {
-    strata_hook("munmap", STRATA_HOOK_IN(STRATA_OWNER_APPLICATION), (strata_function_t)hook_munmap,
-                (strata_function_t *)&real_munmap);
+    /* Not its definition, which MPIs patch. So the calls of a prelinked program are not seen. */
+    const binary_t *own = binary_at((uintptr_t)hook_munmap);
+    sees_munmap = strata_hook("munmap", STRATA_HOOK_EVERYWHERE, (strata_function_t)hook_munmap,
+                              (strata_function_t *)&real_munmap) == STRATA_OK &&
+                  own != NULL && own->path[0] != '\0';
 }

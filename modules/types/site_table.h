@@ -1,18 +1,28 @@
-/* Reads the types that `strata cc` has given a binary's allocation sites. It needs the lock. */
+/* Reads the table that `strata cc` has left in a binary. It needs the lock. */
 #ifndef TYPES_SITE_TABLE_H
 #define TYPES_SITE_TABLE_H
 
+#include "binary.h"
 #include "layout.h"
-#include "scope.h"
 
-typedef struct site_type {
+#include <strata/site_table.h>
+
+typedef struct listed_site {
+    const char *unit, *file;
+    unsigned flags;
+    int first, last, function_first, function_last;
     const layout_t *layout; /* or NULL */
-    bool exact;
-    bool repeats;    /* the whole block is known to be an array of it */
-    bool has_cookie; /* the site is a new[] */
-} site_type_t;
+    uint64_t shape;         /* equal for equal types of any unit */
+} listed_site_t;
 
-/* False if the table has no type for this call. */
-bool site_table_find(scope_t *scope, site_type_t *type);
+typedef struct site_table {
+    listed_site_t *sites;
+    size_t count;
+    const char **wrappers;
+    size_t wrapper_count;
+} site_table_t;
+
+/* NULL if it has none. */
+const site_table_t *site_table_of(binary_t *binary);
 
 #endif

@@ -5,7 +5,7 @@
 #include "debug.h"
 #include "dwarf_type.h"
 #include "heap.h"
-#include "site_table.h"
+#include "site_lookup.h"
 #include "table.h"
 
 #include <dwarf.h>
@@ -72,11 +72,13 @@ static void consider(variable_t *variable, void *context)
 static site_type_t find_type(binary_t *binary, uintptr_t resume)
 {
     scope_t *scope = scope_of_call(binary, resume);
-    site_type_t type = {0};
-    if (scope == NULL || site_table_find(scope, &type))
+    if (scope == NULL)
+        return (site_type_t){NULL, 0};
+    site_type_t type = site_lookup(scope);
+    if (type.layout != NULL)
         return type;
     type.layout = type_of_allocator(scope);
-    type.repeats = type.layout != NULL;
+    type.flags = type.layout != NULL ? STRATA_SITE_REPEATS : 0;
     if (type.layout != NULL || !scope->unit->optimised)
         return type;
     /* Unoptimised code keeps its pointers, which views.c finds. */
@@ -103,6 +105,21 @@ static STRATA_COLD const site_t *learn(const site_t *_Atomic *latest, uintptr_t 
     return *latest = site != NULL ? site : &foreign;
 }
 
+static void apply(object_t *object, site_type_t type)
+{
+    object_set_type(object, type.layout, 0);
+    const strata_layout_t *item = object->public.layout;
+    size_t rest = item != NULL ? object->public.size % item->size : 0;
+    /* The length that new[] may put first takes a word, or as much as the items' alignment. */
+    if (rest != 0 && (type.flags & STRATA_SITE_NEW))
+        object_set_type(object, rest % 8 == 0 || rest == 8 % item->size ? type.layout : NULL, rest);
+    if (object->public.count == 0)
+        object_set_type(object, NULL, 0);
+    bool repeats = (type.flags & STRATA_SITE_REPEATS) && rest == object->public.offset;
+    object->guessed_count = !repeats && !(type.layout->flexible && object->public.count == 1);
+    object->public.exact_type = object->public.layout != NULL && (type.flags & STRATA_SITE_EXACT);
+}
+
 void sites_type(object_t *object, bool proving)
 {
     uintptr_t resume = heap_site_address(object->site);
@@ -111,15 +128,6 @@ void sites_type(object_t *object, bool proving)
         return;
     /* Another library may have been loaded in the place of the site's. */
     const site_t *site = *latest == NULL || proving ? learn(latest, resume) : *latest;
-    const site_type_t *type = &site->type;
-    if (type->layout == NULL || type->layout->public.size == 0)
-        return;
-    /* Before the items of new[] may be their number. */
-    size_t rest = object->public.size % type->layout->public.size;
-    object_set_type(object, type->layout, type->has_cookie ? rest : 0);
-    object->public.exact_type = type->exact;
-    object->guessed_count = !type->repeats;
-    if (type->exact && (!type->repeats || (rest != 0 && !type->has_cookie)) &&
-        object->public.count > 1 && type->layout->public.form != STRATA_FORM_ARRAY)
-        object->public.count = 1;
+    if (site->type.layout != NULL)
+        apply(object, site->type);
 }

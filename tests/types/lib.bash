@@ -5,7 +5,7 @@ CASES=tests/types/programs
 
 # Usage: expected SOURCE. Prints "LINE KIND SEVERITY", and "?" after those that may be missing.
 expected() {
-    awk 'match($0, /(\/\*|\/\/|!) (MISMATCH|OVERRUN|mismatch|overrun)[ ,?A-Za-z]*/) {
+    awk -v without="${WITHOUT:-^$}" '$0 !~ without && match($0, /(\/\*|\/\/|!) (MISMATCH|OVERRUN|mismatch|overrun)[ ,?A-Za-z]*/) {
         count = split(substr($0, RSTART, RLENGTH), words, /[ ,]+/)
         for (i = 2; i <= count && tolower(words[i]) ~ /^(mismatch|overrun)/; i++)
             print NR, tolower(words[i]) ~ /^m/ ? "type-mismatch" : "buffer-overrun",
