@@ -22,6 +22,9 @@ typedef struct strata_message {
     int partitions;  /* 0 unless it is partitioned */
     int peer, tag;   /* as the program gave them, or as the matching probe found them */
     bool copied;     /* the library works on a copy, and never touches the program's buffer */
+
+    /* Where the library has its header. If it is `copied`, the copy follows that. */
+    const char *header;
 } strata_message_t;
 
 typedef enum strata_delivery {
@@ -122,6 +125,10 @@ typedef struct strata_piggyback {
 
     /* Instead of `fetch`, and never blocks. A post that gets neither stays until MPI_Finalize. */
     void (*discard)(const strata_comm_t *comm, int peer, int32_t ticket);
+
+    /* The offset in the header of the latest field with this name. For NULL it is the header's
+     * size, which is final once MPI_Init has reached the library. */
+    size_t (*place)(const char *name);
 } strata_piggyback_t;
 
 #define STRATA_PIGGYBACK_SIGNATURE "strata_piggyback_t 1"

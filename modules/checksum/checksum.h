@@ -3,8 +3,7 @@
 #define CHECKSUM_CHECKSUM_H
 
 #include <stdatomic.h>
-#include <strata/callsites.h>
-#include <strata/piggyback.h>
+#include <strata/checksum.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -19,8 +18,10 @@ typedef struct checksum {
     const strata_datatypes_t *datatypes;
     const strata_comms_t *comms;
     const strata_piggyback_t *piggyback;
-    tally_t messages;    /* each counts at its receiver */
-    tally_t collectives; /* each counts on every rank that calls it */
+    const strata_examiner_t *examiner; /* or NULL */
+    bool beside_check;                 /* that module reports collectives that do not match */
+    tally_t messages;                  /* each counts at its receiver */
+    tally_t collectives;               /* each counts on every rank that calls it */
 } checksum_t;
 
 extern checksum_t checksum;

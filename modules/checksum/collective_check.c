@@ -5,13 +5,16 @@
 #include "collective_channel.h"
 #include "collective_report.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <time.h>
 
 enum {
-    FAR_AHEAD = 128, /* unsettled checks on one communicator */
-    SPINS = 64,      /* idle polls before the processor is given up */
+    FAR_AHEAD = 128,   /* unsettled checks on one communicator */
+    SPINS = 64,        /* idle polls before the processor is given up */
+    MOST_POLLS = 1024, /* so that a flood of letters does not keep a rank for ever */
 };
 
 #define MILLISECOND INT64_C(1000000)
@@ -19,10 +22,14 @@ enum {
 #define BACKLOG_PATIENCE MILLISECOND
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char mailer; /* stands for a check, as the sender of letters */
 
 static void arrived(parcel_t *parcel)
 {
-    check_t *check = table_get(parcel->envelope.key);
+    bool is_letter = parcel->envelope.route == ROUTE_LETTER;
+    if (is_letter && checksum.examiner != NULL)
+        checksum.examiner->letter(parcel->data, parcel->bytes);
+    check_t *check = is_letter ? NULL : table_get(parcel->envelope.key);
     if (check == NULL) {
         parcel_release(parcel);
         return;
@@ -34,6 +41,8 @@ static void arrived(parcel_t *parcel)
 
 static void sent(void *sender)
 {
+    if (sender == &mailer)
+        return;
     check_t *check = sender;
     check->sends--;
     (check->closed ? table_close : relay_advance)(check);
@@ -90,6 +99,8 @@ check_t *check_start(plan_t *plan)
     relay_start(check);
     relay_advance(check);
     pthread_mutex_unlock(&lock);
+    if (checksum.examiner != NULL)
+        checksum.examiner->collective_starting(check_cause(plan->key));
     return check;
 }
 
@@ -119,6 +130,10 @@ void check_complete(check_t *check, bool succeeded)
     if (succeeded && is_exposed(plan) && evidence_fingerprint(plan) != check->fingerprint &&
         !evidence_unchanged(plan, check->sent))
         report_changed_in_flight(check->key);
+    if (succeeded && checksum.examiner != NULL) {
+        strata_collective_t collective = plan_collective(plan, check->key);
+        checksum.examiner->collective_completed(&collective);
+    }
 
     pthread_mutex_lock(&lock);
     check->received = evidence;
@@ -126,6 +141,41 @@ void check_complete(check_t *check, bool succeeded)
     relay_advance(check);
     poll_while_busy();
     table_trim(false);
+    pthread_mutex_unlock(&lock);
+}
+
+/* True if it is still on its way. */
+static bool send_letter(int world_rank, const void *bytes, size_t size)
+{
+    parcel_t *parcel = size <= INT_MAX - sizeof(envelope_t) ? parcel_new(size) : NULL;
+    if (parcel == NULL)
+        return false;
+    parcel->envelope.route = ROUTE_LETTER;
+    memcpy(parcel->data, bytes, size);
+    bool goes_on = channel_ready() && channel_send(parcel, world_rank, &mailer);
+    parcel_release(parcel);
+    return goes_on;
+}
+
+void checks_mail(int world_rank, const void *bytes, size_t size)
+{
+    pthread_mutex_lock(&lock);
+    /* A rank that only sends has no other chance to finish its earlier letters. */
+    if (send_letter(world_rank, bytes, size))
+        channel_poll();
+    pthread_mutex_unlock(&lock);
+}
+
+void checks_reply(int world_rank, const void *bytes, size_t size)
+{
+    send_letter(world_rank, bytes, size);
+}
+
+void checks_poll(void)
+{
+    pthread_mutex_lock(&lock);
+    for (int polls = 0; polls < MOST_POLLS && channel_ready() && channel_poll(); polls++)
+        continue;
     pthread_mutex_unlock(&lock);
 }
 
@@ -203,6 +253,8 @@ static bool is_drained(const void *unused)
 
 void checks_finish(void)
 {
+    if (checksum.examiner != NULL)
+        checksum.examiner->finishing();
     pthread_mutex_lock(&lock);
     poll_until(is_drained, NULL, INT64_MAX);
     table_trim(true);

@@ -34,6 +34,11 @@ void checks_note_failure(const plan_t *plan);
  * far. Otherwise only a rank that is far ahead stays. Neither wait is without limit. */
 void checks_settle(group_t *group, bool synchronized);
 
+/* `mail`, `poll` and `reply` of the service. */
+void checks_mail(int world_rank, const void *bytes, size_t size);
+void checks_poll(void);
+void checks_reply(int world_rank, const void *bytes, size_t size);
+
 /* Before MPI_Abort: gives the open checks a moment to end. */
 void checks_hurry(void);
 

@@ -8,36 +8,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t digest_count(const parcel_t *parcel)
+static size_t note_size(const block_t *block, bool sent)
 {
-    return parcel->bytes / sizeof(digest_t);
+    return checksum.examiner != NULL ? checksum.examiner->note_size(block, sent) : 0;
+}
+
+static void fill_digest(digest_t *digest, const block_t *block, bool sent)
+{
+    *digest = (digest_t){.padded = block->type->padded,
+                         .derived = !block->type->predefined,
+                         .gaps = !block->type->contiguous,
+                         .note = note_size(block, sent)};
+    digest->hash = checksum.examiner != NULL
+                       ? checksum.examiner->note(block, sent, digest + 1)
+                       : hash_data(block->type, block->address, block_bytes(block));
 }
 
 /* `sender` is the rank that all the digests name, or MPI_ANY_SOURCE for each block's peer. */
 static parcel_t *digest_blocks(const plan_t *plan, blocks_t blocks, int sender)
 {
-    parcel_t *parcel = parcel_new((size_t)blocks.count * sizeof(digest_t));
+    bool sent = sender != MPI_ANY_SOURCE;
+    size_t bytes = 0;
+    for (const block_t *block = blocks.items; block < blocks.items + blocks.count; block++)
+        bytes += block->type != NULL ? sizeof(digest_t) + note_size(block, sent) : 0;
+    parcel_t *parcel = parcel_new(bytes);
     if (parcel == NULL)
         return NULL;
-    digest_t *digests = (digest_t *)parcel->data, *digest = digests;
+    digest_t *digest = (digest_t *)parcel->data, *last = NULL;
     strata_shared_location_t where = strata_location_share(plan->site->location);
     for (const block_t *block = blocks.items; block < blocks.items + blocks.count; block++) {
         if (block->type == NULL)
             continue;
         /* A neighbourhood's allgather sends one block to all. */
-        bool again = digest > digests && block->index == block[-1].index;
-        *digest =
-            (digest_t){.hash = again ? digest[-1].hash
-                                     : hash_data(block->type, block->address, block_bytes(block)),
-                       .where = where,
-                       .rank = sender != MPI_ANY_SOURCE ? sender : block->peer,
-                       .edge = (uint32_t)block->edge & DIGEST_EDGES,
-                       .padded = block->type->padded,
-                       .derived = !block->type->predefined,
-                       .gaps = !block->type->contiguous};
-        digest++;
+        if (last != NULL && block->index == block[-1].index)
+            memcpy(digest, last, digest_size(last));
+        else
+            fill_digest(digest, block, sent);
+        digest->where = where;
+        digest->rank = sent ? sender : block->peer;
+        digest->edge = (uint32_t)block->edge & DIGEST_EDGES;
+        last = digest;
+        digest = (digest_t *)((char *)digest + digest_size(digest));
     }
-    parcel->bytes = (size_t)(digest - digests) * sizeof(digest_t);
     return parcel;
 }
 
@@ -164,7 +176,7 @@ static bool judge_elements(const plan_t *plan, check_key_t key, inputs_t *inputs
 
 static int compare_digests(const void *left, const void *right)
 {
-    const digest_t *a = left, *b = right;
+    const digest_t *a = *(const digest_t *const *)left, *b = *(const digest_t *const *)right;
     return a->rank != b->rank ? a->rank - b->rank : (int)a->edge - (int)b->edge;
 }
 
@@ -186,27 +198,47 @@ static bool overlaps_another(const blocks_t *blocks, const block_t *block)
     return false;
 }
 
-static bool judge_blocks(const plan_t *plan, check_key_t key, parcel_t *expected,
+/* Fills `sorted`, and returns their number. A transport may have spoilt the sizes of notes. */
+static size_t sort_digests(const parcel_t *parcel, const digest_t **sorted)
+{
+    size_t count = 0;
+    for (size_t at = 0; parcel->bytes - at >= sizeof(digest_t); count++) {
+        const digest_t *digest = (const digest_t *)(parcel->data + at);
+        if (digest->note > parcel->bytes - at - sizeof(digest_t) || digest->note % 8 != 0)
+            break;
+        sorted[count] = digest;
+        at += digest_size(digest);
+    }
+    qsort(sorted, count, sizeof(const digest_t *), compare_digests);
+    return count;
+}
+
+static bool judge_blocks(const plan_t *plan, check_key_t key, const parcel_t *expected,
                          const parcel_t *received)
 {
     const digest_t *actual = (const digest_t *)received->data;
+    const digest_t **sorted =
+        pool_take(expected->bytes / sizeof(digest_t) * sizeof(const digest_t *));
+    if (sorted == NULL)
+        return false;
+    size_t count = sort_digests(expected, sorted);
     bool complete = true;
-    qsort(expected->data, digest_count(expected), sizeof(digest_t), compare_digests);
     for (int i = 0; i < plan->receives.count; i++) {
         const block_t *block = &plan->receives.items[i];
         if (block->type == NULL)
             continue;
-        const digest_t *sent = bsearch(actual, expected->data, digest_count(expected),
-                                       sizeof(digest_t), compare_digests);
+        const digest_t **found =
+            bsearch(&actual, sorted, count, sizeof(const digest_t *), compare_digests);
+        const digest_t *sent = found != NULL ? *found : NULL;
         if (sent == NULL || (sent->hash != actual->hash && sent->padded != actual->padded)) {
             complete = false;
         } else if (sent->hash != actual->hash) {
-            report_block(plan, key, block, sent, actual->hash,
-                         overlaps_another(&plan->receives, block));
+            report_block(plan, key, block, sent, actual, overlaps_another(&plan->receives, block));
             break;
         }
-        actual++;
+        actual = (const digest_t *)((const char *)actual + digest_size(actual));
     }
+    pool_give(sorted);
     return complete;
 }
 

@@ -33,6 +33,7 @@ typedef enum route {
     ROUTE_ACROSS, /* from one top to another */
     ROUTE_DOWN,   /* to a child */
     ROUTE_DIRECT, /* to the one rank that needs it */
+    ROUTE_LETTER, /* to the examiner; it belongs to no check */
 } route_t;
 
 typedef struct envelope {
@@ -56,7 +57,13 @@ typedef struct digest {
     int32_t rank;                   /* the sender's, in its group */
     uint32_t edge : 29;             /* tells apart the blocks that one neighbour sends us */
     uint32_t padded : 1, derived : 1, gaps : 1; /* of its datatype */
+    uint64_t note;                              /* the size of the examiner's, which follows */
 } digest_t;
+
+static inline size_t digest_size(const digest_t *digest)
+{
+    return sizeof(*digest) + digest->note;
+}
 
 /* All from `envelope` on is one message. The data is digests, or an operand of a reduction. */
 typedef struct parcel {

@@ -8,7 +8,7 @@
 #include "reduction_call.h"
 
 #include <stdatomic.h>
-#include <strata/callsites.h>
+#include <strata/checksum.h>
 
 typedef enum pattern {
     PATTERN_SHARED,   /* all receivers get the same blocks, whose digests take the tree */
@@ -16,14 +16,7 @@ typedef enum pattern {
     PATTERN_REDUCTION,
 } pattern_t;
 
-typedef struct block {
-    const char *address;
-    const strata_type_t *type; /* NULL if there are no bytes */
-    MPI_Count count;
-    int peer;  /* MPI_PROC_NULL where it is for all, or of a reduction */
-    int edge;  /* see digest_t */
-    int index; /* among the blocks that the call's arguments describe */
-} block_t;
+typedef strata_block_t block_t;
 
 typedef struct blocks {
     block_t *items;
@@ -66,6 +59,27 @@ static inline uint64_t mix(uint64_t seed, uint64_t value)
     uint64_t bits = (seed ^ seed >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + value + 1;
     bits = (bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     return bits ^ bits >> 31;
+}
+
+/* Names one collective in findings. */
+static inline uint64_t check_cause(check_key_t key)
+{
+    return key.comm != 0 ? mix(mix(key.comm, key.number), key.round) | 1 : 0;
+}
+
+/* As an examiner sees it. */
+static inline strata_collective_t plan_collective(const plan_t *plan, check_key_t key)
+{
+    return (strata_collective_t){.function = plan->function,
+                                 .comm = plan->comm,
+                                 .cause = check_cause(key),
+                                 .root = plan->root,
+                                 .in_place = plan->in_place,
+                                 .reduces = plan->pattern == PATTERN_REDUCTION,
+                                 .sends = plan->sends.items,
+                                 .receives = plan->receives.items,
+                                 .send_count = plan->sends.count,
+                                 .receive_count = plan->receives.count};
 }
 
 /* Safe whatever the unresolved description holds. NULL without memory. */

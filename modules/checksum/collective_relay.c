@@ -79,12 +79,13 @@ void relay_start(check_t *check)
     for (int i = 0; i < plan->sends.count; i++) {
         if (plan->sends.items[i].type == NULL)
             continue;
-        parcel_t *parcel = address(check, parcel_new(sizeof(digest_t)), ROUTE_DIRECT, plan->accord);
+        size_t size = digest_size((const digest_t *)digest);
+        parcel_t *parcel = address(check, parcel_new(size), ROUTE_DIRECT, plan->accord);
         if (parcel != NULL)
-            memcpy(parcel->data, digest, sizeof(digest_t));
+            memcpy(parcel->data, digest, size);
         send_to(check, parcel, peers_of(plan->comm), plan->sends.items[i].peer);
         parcel_release(parcel);
-        digest += sizeof(digest_t);
+        digest += size;
     }
 }
 

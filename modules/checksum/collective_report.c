@@ -1,6 +1,8 @@
 /* Words the findings about collectives. */
 #include "collective_report.h"
 
+#include "checksum.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -18,6 +20,7 @@ typedef struct draft {
     size_t detail_count;
     char fault[2 * NAME]; /* the same for its repeats */
     const strata_related_t *sender;
+    char message[2 * TEXT];
 } draft_t;
 
 static void add_text(draft_t *draft, const char *name, const char *text)
@@ -28,11 +31,6 @@ static void add_text(draft_t *draft, const char *name, const char *text)
 static void add_number(draft_t *draft, const char *name, int64_t number)
 {
     draft->details[draft->detail_count++] = (strata_detail_t){name, NULL, number};
-}
-
-static uint64_t cause_of(check_key_t key)
-{
-    return key.comm != 0 ? mix(mix(key.comm, key.number), key.round) | 1 : 0;
 }
 
 static strata_finding_t finding_at(const plan_t *plan, const char *kind, strata_severity_t severity,
@@ -62,42 +60,48 @@ static void describe_setting(const plan_t *plan, draft_t *draft, char *text, siz
     add_number(draft, "comm_size", comm->size);
 }
 
-static void report_wrong(const plan_t *plan, check_key_t key, draft_t *draft)
+static strata_finding_t finish(const plan_t *plan, check_key_t key, draft_t *draft)
 {
-    char setting[3 * NAME] = "", message[2 * TEXT];
+    char setting[3 * NAME] = "";
     const char *library = strata_library_name();
     add_text(draft, "library", library);
     if (plan->comm != NULL)
         describe_setting(plan, draft, setting, sizeof(setting));
-    snprintf(message, sizeof(message), "%s of %s gave a wrong result%s: %s", plan->function->name,
-             library, setting, draft->what);
+    snprintf(draft->message, sizeof(draft->message), "%s of %s gave a wrong result%s: %s",
+             plan->function->name, library, setting, draft->what);
     strata_finding_t finding = finding_at(plan, "wrong-result", STRATA_ERROR, STRATA_BLAME_LIBRARY);
-    finding.message = message;
+    finding.message = draft->message;
     finding.key = draft->fault;
     finding.related = draft->sender;
     finding.related_count = draft->sender != NULL;
     finding.details = draft->details;
     finding.detail_count = draft->detail_count;
-    finding.cause = cause_of(key);
-    strata_finding_report(&finding);
+    finding.cause = check_cause(key);
+    return finding;
 }
 
 void report_element(const plan_t *plan, check_key_t key, const wrong_element_t *wrong)
 {
     const reduction_call_t *reduction = &plan->reduction;
     draft_t draft = {0};
-    snprintf(draft.fault, sizeof(draft.fault), "%s %s", reduction->op_name, reduction->type_name);
+    snprintf(draft.fault, sizeof(draft.fault), "%s %s", reduction->op_name, reduction->basic->name);
     snprintf(draft.what, sizeof(draft.what),
              "with %s over %zu x %s, element %zu is %s and should be %s", reduction->op_name,
-             reduction->elements, reduction->type_name, wrong->index, wrong->actual,
+             reduction->elements, reduction->basic->name, wrong->index, wrong->actual,
              wrong->expected);
     add_text(&draft, "operator", reduction->op_name);
-    add_text(&draft, "datatype", reduction->type_name);
+    add_text(&draft, "datatype", reduction->basic->name);
     add_number(&draft, "elements", (int64_t)reduction->elements);
     add_number(&draft, "element", (int64_t)wrong->index);
     add_text(&draft, "expected", wrong->expected);
     add_text(&draft, "actual", wrong->actual);
-    report_wrong(plan, key, &draft);
+    strata_finding_t finding = finish(plan, key, &draft);
+    strata_collective_t collective = plan_collective(plan, key);
+    if (checksum.examiner != NULL)
+        checksum.examiner->wrong_element(&collective, &finding, reduction->op_name,
+                                         reduction->basic, reduction->elements, wrong->index);
+    else
+        strata_finding_report(&finding);
 }
 
 static const char *layout_name(bool derived, bool gaps)
@@ -131,7 +135,7 @@ static void report_overlap(const plan_t *plan, const block_t *block)
 }
 
 void report_block(const plan_t *plan, check_key_t key, const block_t *block, const digest_t *sent,
-                  uint64_t actual, bool overlaps)
+                  const digest_t *actual, bool overlaps)
 {
     if (overlaps) {
         report_overlap(plan, block);
@@ -143,7 +147,7 @@ void report_block(const plan_t *plan, check_key_t key, const block_t *block, con
                                      plan->function->name, sent->where};
     describe_type(block->type, type, sizeof(type));
     snprintf(hashes[0], sizeof(hashes[0]), "%016" PRIx64, sent->hash);
-    snprintf(hashes[1], sizeof(hashes[1]), "%016" PRIx64, actual);
+    snprintf(hashes[1], sizeof(hashes[1]), "%016" PRIx64, actual->hash);
     snprintf(draft.what, sizeof(draft.what),
              "block %d, sent by rank %d with %s and received as %lld x %s, has the hash %s and "
              "should have %s",
@@ -156,7 +160,14 @@ void report_block(const plan_t *plan, check_key_t key, const block_t *block, con
     add_number(&draft, "sender", sender.rank);
     add_text(&draft, "expected", hashes[0]);
     add_text(&draft, "actual", hashes[1]);
-    report_wrong(plan, key, &draft);
+    strata_finding_t finding = finish(plan, key, &draft);
+    strata_collective_t collective = plan_collective(plan, key);
+    if (checksum.examiner != NULL)
+        checksum.examiner->wrong_block(&collective, &finding, block,
+                                       (strata_note_t){sent + 1, sent->note},
+                                       (strata_note_t){actual + 1, actual->note});
+    else
+        strata_finding_report(&finding);
 }
 
 void report_mismatch(const plan_t *plan)
@@ -165,15 +176,18 @@ void report_mismatch(const plan_t *plan)
         finding_at(plan, "collective-mismatch", STRATA_WARNING, STRATA_BLAME_APPLICATION);
     finding.message = "the ranks disagree on this collective's function, root, operator or amounts "
                       "of data; results on its communicator are not checked from here on";
-    strata_finding_report(&finding);
+    if (!checksum.beside_check)
+        strata_finding_report(&finding);
 }
 
 /* Each call writes a record, and a program may do this in every iteration. */
 void report_changed_in_flight(check_key_t key)
 {
     static atomic_int excuses;
+    strata_blame_t blame =
+        checksum.examiner != NULL ? STRATA_BLAME_APPLICATION : STRATA_BLAME_UNKNOWN;
     if (excuses < MOST_EXCUSES && excuses++ < MOST_EXCUSES)
-        strata_finding_blame(cause_of(key), STRATA_BLAME_UNKNOWN,
+        strata_finding_blame(check_cause(key), blame,
                              "a send buffer changed before the collective had completed, which "
                              "the program must not let happen");
 }

@@ -9,7 +9,7 @@ void report_element(const plan_t *plan, check_key_t key, const wrong_element_t *
 
 /* If the block `overlaps` another that the call receives, the program is to blame. */
 void report_block(const plan_t *plan, check_key_t key, const block_t *block, const digest_t *sent,
-                  uint64_t actual, bool overlaps);
+                  const digest_t *actual, bool overlaps);
 
 void report_mismatch(const plan_t *plan);
 

@@ -124,57 +124,82 @@ static bool status_is_right(const strata_message_t *message, const strata_arriva
             strata_status_bytes(status) == arrival->bytes);
 }
 
-/* Returns whether that decides anything. */
-static STRATA_COLD bool judge_mismatch(const strata_message_t *message,
-                                       const strata_arrival_t *arrival, const label_t *label)
+typedef enum content {
+    CONTENT_UNCHECKED,
+    CONTENT_RIGHT,
+    CONTENT_WRONG,
+} content_t;
+
+static STRATA_COLD content_t judge_mismatch(const strata_message_t *message,
+                                            const strata_arrival_t *arrival, const label_t *label)
 {
     bool padded = message->type != NULL && message->type->padded;
-    if (padded == label->padded) {
-        report_corruption(message, arrival, label);
-        return true;
-    }
+    if (padded == label->padded)
+        return CONTENT_WRONG;
     /* One side has long doubles and the other bytes, so one hash has the padding in it. */
     strata_walk_t walk = {message->type, message->address, 0, arrival->bytes, false};
-    return padded && message->partitions == 0 && hash_walk_raw(walk) == label->hash;
+    return padded && message->partitions == 0 && hash_walk_raw(walk) == label->hash
+               ? CONTENT_RIGHT
+               : CONTENT_UNCHECKED;
 }
 
-/* Returns whether there is a label to go on with. */
-static STRATA_COLD bool judge_header(const strata_message_t *message,
-                                     const strata_arrival_t *arrival)
+static content_t judge_content(const strata_message_t *message, const strata_arrival_t *arrival,
+                               label_t *label)
+{
+    bool can = label->call != 0 && can_hash(message) &&
+               (message->partitions == 0 || (arrival->bytes == message->bytes && label->tag > 0));
+    uint64_t hash = can ? hash_of(message, arrival->bytes, label->tag) : 0;
+    if ((label->follows && !late_receive(message, label)) || !can)
+        return CONTENT_UNCHECKED;
+    return strata_likely(hash == label->hash) ? CONTENT_RIGHT
+                                              : judge_mismatch(message, arrival, label);
+}
+
+static STRATA_COLD void report_faults(const strata_message_t *message,
+                                      const strata_arrival_t *arrival, const label_t *label,
+                                      content_t content)
 {
     if (arrival->delivery == STRATA_DELIVERY_DAMAGED)
         report_damage(message, arrival);
-    if (arrival->delivery != STRATA_DELIVERY_MENDED)
-        return false;
-    label_t label;
-    memcpy(&label, arrival->field, sizeof(label));
-    report_mended(message, arrival, &label);
-    return true;
-}
-
-static bool check(const strata_message_t *message, const strata_arrival_t *arrival)
-{
-    if (strata_unlikely(arrival->delivery != STRATA_DELIVERY_WHOLE) &&
-        !judge_header(message, arrival))
-        return false;
-    label_t label;
-    memcpy(&label, arrival->field, sizeof(label));
-    bool can = label.call != 0 && can_hash(message) &&
-               (message->partitions == 0 || (arrival->bytes == message->bytes && label.tag > 0));
-    uint64_t hash = can ? hash_of(message, arrival->bytes, label.tag) : 0;
-    if ((label.follows && !late_receive(message, &label)) || !can)
-        return false;
-    if (strata_unlikely(hash != label.hash))
-        return judge_mismatch(message, arrival, &label);
-    if (strata_unlikely(!status_is_right(message, arrival, &label) ||
-                        !was_asked_for(message, &label)))
-        report_status(message, arrival, &label);
-    return true;
+    if (arrival->delivery == STRATA_DELIVERY_MENDED)
+        report_mended(message, arrival, label);
+    if (content == CONTENT_WRONG)
+        report_corruption(message, arrival, label);
 }
 
 static void received(const strata_message_t *message, const strata_arrival_t *arrival)
 {
-    tally_add(&checksum.messages, check(message, arrival));
+    strata_arrival_t demoted;
+    bool misdelivered = checksum.examiner != NULL && arrival->field != NULL &&
+                        checksum.examiner->is_misdelivered(message);
+    if (strata_unlikely(misdelivered)) {
+        demoted = (strata_arrival_t){
+            STRATA_DELIVERY_DAMAGED, .status = arrival->status,
+            .bytes = arrival->status != NULL ? strata_status_bytes(arrival->status) : 0};
+        arrival = &demoted;
+    }
+    label_t label = {0};
+    content_t content = CONTENT_UNCHECKED;
+    if (strata_likely(arrival->field != NULL)) {
+        memcpy(&label, arrival->field, sizeof(label));
+        content = judge_content(message, arrival, &label);
+    }
+    bool reported = false;
+    if (checksum.examiner != NULL) {
+        strata_verdict_t verdict = verdict_for(message, arrival, &label);
+        verdict.checked = content != CONTENT_UNCHECKED;
+        verdict.differs = content == CONTENT_WRONG;
+        verdict.misdelivered = misdelivered;
+        reported = checksum.examiner->received(message, arrival, &verdict);
+    } else if (strata_unlikely(content != CONTENT_RIGHT ||
+                               arrival->delivery != STRATA_DELIVERY_WHOLE)) {
+        report_faults(message, arrival, &label, content);
+    }
+    if (content == CONTENT_RIGHT && !reported &&
+        strata_unlikely(!status_is_right(message, arrival, &label) ||
+                        !was_asked_for(message, &label)))
+        report_status(message, arrival, &label);
+    tally_add(&checksum.messages, content != CONTENT_UNCHECKED);
     if (message->operation != NULL || !message->copied)
         overlap_note_completed(message);
 }

@@ -51,6 +51,10 @@ void report_corruption(const strata_message_t *message, const strata_arrival_t *
 void report_status(const strata_message_t *message, const strata_arrival_t *arrival,
                    const label_t *label);
 
+/* For an examiner: all but what the hashes say. */
+strata_verdict_t verdict_for(const strata_message_t *message, const strata_arrival_t *arrival,
+                             const label_t *label);
+
 void report_probe(const strata_call_t *call, int source, int tag);
 
 /* By the sender, for whatever its receivers have found or will find. */

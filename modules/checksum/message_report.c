@@ -67,19 +67,37 @@ static void report(strata_finding_t finding, const strata_message_t *message, MP
     strata_finding_report(&finding);
 }
 
-void report_damage(const strata_message_t *message, const strata_arrival_t *arrival)
+static envelope_t envelope_without_label(const strata_message_t *message,
+                                         const strata_arrival_t *arrival)
 {
     const MPI_Status *status = arrival->status;
     bool any_source = message->peer == MPI_ANY_SOURCE && status != NULL;
     bool any_tag = message->tag == MPI_ANY_TAG && status != NULL;
-    envelope_t envelope = {world_rank(message, any_source ? status->MPI_SOURCE : message->peer),
-                           any_tag ? status->MPI_TAG : message->tag, NULL};
+    return (envelope_t){world_rank(message, any_source ? status->MPI_SOURCE : message->peer),
+                        any_tag ? status->MPI_TAG : message->tag, NULL};
+}
+
+strata_verdict_t verdict_for(const strata_message_t *message, const strata_arrival_t *arrival,
+                             const label_t *label)
+{
+    if (arrival->field == NULL) {
+        envelope_t envelope = envelope_without_label(message, arrival);
+        return (strata_verdict_t){.send.rank = envelope.sender, .tag = envelope.tag};
+    }
+    envelope_t envelope = envelope_of(message, label);
+    return (strata_verdict_t){.send = {envelope.sender, sender_name(label->call), label->site},
+                              .tag = envelope.tag,
+                              .cause = cause_of(label->site, envelope.sender)};
+}
+
+void report_damage(const strata_message_t *message, const strata_arrival_t *arrival)
+{
     report((strata_finding_t){.kind = "corruption",
                               .blame = STRATA_BLAME_LIBRARY,
                               .key = "header",
                               .message = "arrived with a damaged header, so its data cannot be "
                                          "trusted (or it was sent with a PMPI_ call, past Strata)"},
-           message, arrival->bytes, envelope);
+           message, arrival->bytes, envelope_without_label(message, arrival));
 }
 
 void report_mended(const strata_message_t *message, const strata_arrival_t *arrival,

@@ -1,7 +1,12 @@
 /* The module `checksum`: how it joins its providers, and what it saves. */
 #include "checksum.h"
 #include "collective.h"
+#include "collective_check.h"
 #include "hash.h"
+#include "message.h"
+
+#include <strata/stack.h>
+#include <string.h>
 
 checksum_t checksum;
 
@@ -32,14 +37,29 @@ static strata_status_t join_providers(strata_instance_t *self)
     return status;
 }
 
+static strata_status_t attach(const strata_examiner_t *examiner)
+{
+    if (checksum.examiner != NULL)
+        return STRATA_ERR_FAILED;
+    checksum.examiner = examiner;
+    return STRATA_OK;
+}
+
 static strata_status_t checksum_open(strata_instance_t *self, const void *config)
 {
+    static const strata_checksum_t service = {attach,      hash_walk,   overlap_explains,
+                                              checks_mail, checks_poll, checks_reply};
+    const strata_layer_info_t *layer;
+    for (size_t i = 0; (layer = strata_layer_info(i)) != NULL; i++)
+        checksum.beside_check |= layer->module != NULL && strcmp(layer->module, "check") == 0;
     hash_open();
     strata_status_t status = join_providers(self);
     if (status == STRATA_OK)
         status = messages_open(self);
     if (status == STRATA_OK)
         status = collectives_open(self, ((const checksum_config_t *)config)->operand);
+    if (status == STRATA_OK)
+        status = strata_service_publish(self, "checksum", STRATA_CHECKSUM_SIGNATURE, &service);
     return status;
 }
 

@@ -68,7 +68,7 @@ size_t reduction_call_read(MPI_Op op, const strata_type_t *type, MPI_Count count
 
     size_t size = call->arithmetic.element_size;
     call->op_name = operators[code].name;
-    call->type_name = type->basic->name;
+    call->basic = type->basic;
     call->elements = (size_t)count * ((size_t)type->size / size);
     call->kind = (uint64_t)code << 32 | format.first.class << 24 | format.first.width << 16 |
                  format.second.class << 8 | format.second.width << 1 | format.is_complex;

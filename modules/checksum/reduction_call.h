@@ -10,7 +10,7 @@
 typedef struct reduction_call {
     reduction_t arithmetic; /* its method is NULL if there is none */
     const char *op_name;
-    const char *type_name;
+    const strata_basic_t *basic;
     size_t elements; /* without an arithmetic, 1 unless the vector is empty */
     uint64_t kind;   /* equal for calls that compute the same, on any rank */
 } reduction_call_t;

@@ -30,6 +30,15 @@ strata_status_t header_add_rider(const strata_rider_t *rider)
     return STRATA_OK;
 }
 
+size_t header_place(const char *name)
+{
+    size_t place = layout.size;
+    for (const seat_t *seat = layout.seats; name != NULL && seat != layout.end; seat++)
+        if (strcmp(seat->rider.name, name) == 0)
+            place = sizeof(header_t) + seat->offset;
+    return place;
+}
+
 void header_describe(char *text, size_t capacity)
 {
     size_t used = 0;

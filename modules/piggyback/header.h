@@ -32,6 +32,8 @@ extern layout_t layout;
 
 strata_status_t header_add_rider(const strata_rider_t *rider);
 
+size_t header_place(const char *name);
+
 /* The riders' names and sizes in one word, which two ranks can compare and a user can read. */
 void header_describe(char *text, size_t capacity);
 

@@ -166,8 +166,11 @@ INLINE int ship(strata_call_t *call, const strata_link_t *next, side_t *out, sid
         parcel_clear(cargo.in);
         swap_in(in, cargo.in);
     }
-    if (out != NULL && starts)
-        parcel_load(shared ? cargo.in : cargo.out, message);
+    if (out != NULL && starts) {
+        parcel_t *parcel = shared ? cargo.in : cargo.out;
+        out->message.header = parcel->message.header;
+        parcel_load(parcel, message);
+    }
     if (cargo.out != NULL)
         swap_in(out, cargo.out);
 

@@ -85,7 +85,8 @@ static strata_status_t join_providers(strata_instance_t *self)
 static strata_status_t piggyback_open(strata_instance_t *self, const void *config)
 {
     static const strata_piggyback_t service = {header_add_rider, channel_twin, post_ticket,
-                                               post_send,        post_fetch,   post_discard};
+                                               post_send,        post_fetch,   post_discard,
+                                               header_place};
     provider.self = self;
     provider.config = *(const piggyback_config_t *)config;
     if (provider.config.copy > COPY_LIMIT)

@@ -130,6 +130,7 @@ parcel_t *parcel_take(const strata_message_t *message, MPI_Count count, MPI_Data
     }
     if (parcel == NULL)
         return NULL;
+    parcel->message.header = (const char *)parcel->header;
     if (message->type != NULL && !message->type->predefined)
         provider.datatypes->hold(message->type);
     if (message->comm != provider.world)
