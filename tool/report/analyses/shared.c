@@ -58,14 +58,19 @@ void shared_merge(shared_t *into, const shared_t *from)
         keep(into, map_at(&from->binaries, i));
 }
 
-const place_t *shared_place(shared_t *shared, strata_shared_location_t location, const char *call)
+const place_t *shared_any_place(shared_t *shared, strata_shared_location_t location,
+                                const char *call)
 {
     uint64_t key = location >> 32;
     shared_binary_t *binary = map_find(&shared->binaries, &key, sizeof(key));
     if (binary == NULL || binary->ambiguous || shared->symbols == NULL)
         return NULL;
-    const place_t *place =
-        symbols_place(shared->symbols, &binary->object, location & UINT32_MAX, call);
+    return symbols_place(shared->symbols, &binary->object, location & UINT32_MAX, call);
+}
+
+const place_t *shared_place(shared_t *shared, strata_shared_location_t location, const char *call)
+{
+    const place_t *place = shared_any_place(shared, location, call);
     return place != NULL && place->application ? place : NULL;
 }
 

@@ -16,6 +16,10 @@ void shared_merge(shared_t *into, const shared_t *from);
 /* NULL unless it is a known place in the application. `call` is as for symbols_place. */
 const place_t *shared_place(shared_t *shared, strata_shared_location_t location, const char *call);
 
+/* The same, also in a library. */
+const place_t *shared_any_place(shared_t *shared, strata_shared_location_t location,
+                                const char *call);
+
 void shared_free(shared_t *shared);
 
 #endif

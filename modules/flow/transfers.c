@@ -1,0 +1,194 @@
+/* The hooks on what the kernel moves: cross-memory attach, and TCP. A place in a connection is the
+ * number of bytes that went before it, which both ends can count. */
+#include "trace.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    DESCRIPTORS = 1 << 16
+};
+
+/* A library gives a connection to one thread at a time, or its own bytes would mix. */
+typedef struct connection {
+    uint64_t passed[2]; /* bytes read and written, by the end_t at which the connection is */
+    uint16_t own_port, far_port; /* 0 until it is known to be one */
+} connection_t;
+
+static connection_t connections[DESCRIPTORS];
+
+static uint16_t port_of(int descriptor, bool far)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_in four;
+        struct sockaddr_in6 six;
+    } name = {.six = {0}};
+    socklen_t size = sizeof(name);
+    if ((far ? getpeername(descriptor, &name.any, &size)
+             : getsockname(descriptor, &name.any, &size)) != 0)
+        return 0;
+    return name.any.sa_family == AF_INET    ? name.four.sin_port
+           : name.any.sa_family == AF_INET6 ? name.six.sin6_port
+                                            : 0;
+}
+
+static connection_t *connection_of(int descriptor)
+{
+    if (descriptor < 0 || descriptor >= DESCRIPTORS)
+        return NULL;
+    connection_t *connection = &connections[descriptor];
+    if (connection->own_port == 0) {
+        int error = errno;
+        connection->far_port = port_of(descriptor, true);
+        connection->own_port = connection->far_port != 0 ? port_of(descriptor, false) : 0;
+        errno = error;
+    }
+    return connection->own_port != 0 ? connection : NULL;
+}
+
+static void add(movement_t movement, const void *local, uint64_t far, size_t bytes)
+{
+    bool reads = is_local(&movement, END_TO);
+    movement.at[END_FROM] = reads ? far : (uintptr_t)local;
+    movement.at[END_TO] = reads ? (uintptr_t)local : far;
+    movement.bytes = bytes;
+    movement.blocks = 1;
+    movement.sum = reads ? copies_sum(local, bytes) : 0;
+    if (bytes > 0)
+        trace_add(&movement);
+}
+
+static ssize_t note_socket(ssize_t done, int descriptor, const struct iovec *pieces, size_t count,
+                           int flags, primitive_t primitive, const void *site)
+{
+    connection_t *connection =
+        done > 0 && !(flags & (MSG_PEEK | MSG_OOB | MSG_TRUNC | MSG_ERRQUEUE))
+            ? connection_of(descriptor)
+            : NULL;
+    if (connection == NULL)
+        return done;
+    movement_t movement = {.site = site, .primitive = (uint8_t)primitive};
+    bool reads = is_local(&movement, END_TO);
+    uint64_t own = connection->own_port, far = connection->far_port;
+    uint64_t *passed = &connection->passed[reads ? END_FROM : END_TO];
+    movement.space = space_of(SPACE_SOCKET, reads ? far << 16 | own : own << 16 | far);
+    for (size_t i = 0, left = (size_t)done; i < count && left > 0; i++) {
+        size_t bytes = MIN(left, pieces[i].iov_len);
+        add(movement, pieces[i].iov_base, *passed, bytes);
+        *passed += bytes;
+        left -= bytes;
+    }
+    return done;
+}
+
+typedef struct pieces {
+    const struct iovec *next, *end;
+    size_t used; /* of the next */
+} pieces_t;
+
+static const char *advance(pieces_t *pieces, size_t bytes)
+{
+    const char *start = (const char *)pieces->next->iov_base + pieces->used;
+    pieces->used += bytes;
+    if (pieces->used == pieces->next->iov_len)
+        *pieces = (pieces_t){pieces->next + 1, pieces->end, 0};
+    return start;
+}
+
+static ssize_t note_attached(ssize_t done, pid_t process, pieces_t local, pieces_t far,
+                             primitive_t primitive, const void *site)
+{
+    const movement_t movement = {.space = space_of(SPACE_MEMORY, (uint64_t)process),
+                                 .site = site,
+                                 .primitive = (uint8_t)primitive};
+    for (ssize_t left = done; left > 0 && local.next < local.end && far.next < far.end;) {
+        size_t bytes = MIN(local.next->iov_len - local.used, far.next->iov_len - far.used);
+        bytes = MIN(bytes, (size_t)left);
+        const char *here = advance(&local, bytes);
+        add(movement, here, (uintptr_t)advance(&far, bytes), bytes);
+        left -= (ssize_t)bytes;
+    }
+    return done;
+}
+
+#define ONE &(struct iovec){(void *)data, bytes}, 1
+
+#define SOCKET_HOOK(name, primitive, parameters, arguments, ...)                                   \
+    static ssize_t(*next_##name) parameters;                                                       \
+    static ssize_t hook_##name parameters                                                          \
+    {                                                                                              \
+        ssize_t done = next_##name arguments;                                                      \
+        return done > 0 ? note_socket(done, fd, __VA_ARGS__, PRIMITIVE_##primitive,                \
+                                      __builtin_return_address(0))                                 \
+                        : done;                                                                    \
+    }
+
+#define ATTACH_HOOK(name, primitive)                                                               \
+    static __typeof__(name) *next_##name;                                                          \
+    static ssize_t hook_##name(pid_t process, const struct iovec *local, unsigned long locals,     \
+                               const struct iovec *far, unsigned long fars, unsigned long flags)   \
+    {                                                                                              \
+        return note_attached(next_##name(process, local, locals, far, fars, flags), process,       \
+                             (pieces_t){local, local + locals, 0}, (pieces_t){far, far + fars, 0}, \
+                             PRIMITIVE_##primitive, __builtin_return_address(0));                  \
+    }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+SOCKET_HOOK(read, READ, (int fd, void *data, size_t bytes), (fd, data, bytes), ONE, 0)
+SOCKET_HOOK(write, WRITE, (int fd, const void *data, size_t bytes), (fd, data, bytes), ONE, 0)
+SOCKET_HOOK(recv, RECV, (int fd, void *data, size_t bytes, int flags), (fd, data, bytes, flags),
+            ONE, flags)
+SOCKET_HOOK(send, SEND, (int fd, const void *data, size_t bytes, int flags),
+            (fd, data, bytes, flags), ONE, flags)
+SOCKET_HOOK(recvfrom, RECVFROM,
+            (int fd, void *data, size_t bytes, int flags, void *name, socklen_t *size),
+            (fd, data, bytes, flags, name, size), ONE, flags)
+SOCKET_HOOK(sendto, SENDTO,
+            (int fd, const void *data, size_t bytes, int flags, const void *name, socklen_t size),
+            (fd, data, bytes, flags, name, size), ONE, flags)
+SOCKET_HOOK(readv, READV, (int fd, const struct iovec *pieces, int count), (fd, pieces, count),
+            pieces, (size_t)count, 0)
+SOCKET_HOOK(writev, WRITEV, (int fd, const struct iovec *pieces, int count), (fd, pieces, count),
+            pieces, (size_t)count, 0)
+SOCKET_HOOK(recvmsg, RECVMSG, (int fd, struct msghdr *message, int flags), (fd, message, flags),
+            message->msg_iov, message->msg_iovlen, flags)
+SOCKET_HOOK(sendmsg, SENDMSG, (int fd, const struct msghdr *message, int flags),
+            (fd, message, flags), message->msg_iov, message->msg_iovlen, flags)
+ATTACH_HOOK(process_vm_readv, VM_READV)
+ATTACH_HOOK(process_vm_writev, VM_WRITEV)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static int (*next_close)(int descriptor);
+
+static int hook_close(int descriptor)
+{
+    if (descriptor >= 0 && descriptor < DESCRIPTORS && connections[descriptor].own_port != 0)
+        connections[descriptor] = (connection_t){0};
+    return next_close(descriptor);
+}
+
+#define HOOK(name, primitive)                                                                      \
+    trace_hook(#name, PRIMITIVE_##primitive, (strata_function_t)hook_##name,                       \
+               (strata_function_t *)&next_##name)
+
+void transfers_hook(void)
+{
+    HOOK(close, NONE);
+    HOOK(read, READ);
+    HOOK(write, WRITE);
+    HOOK(recv, RECV);
+    HOOK(send, SEND);
+    HOOK(recvfrom, RECVFROM);
+    HOOK(sendto, SENDTO);
+    HOOK(readv, READV);
+    HOOK(writev, WRITEV);
+    HOOK(recvmsg, RECVMSG);
+    HOOK(sendmsg, SENDMSG);
+    HOOK(process_vm_readv, VM_READV);
+    HOOK(process_vm_writev, VM_WRITEV);
+}
