@@ -44,6 +44,7 @@ int config_command(const cli_t *cli);
 int modules_command(const cli_t *cli);
 int path_command(const cli_t *cli);
 int prelink_command(const cli_t *cli);
+int reproduce_command(const cli_t *cli);
 int run_command(const cli_t *cli);
 int stacks_command(const cli_t *cli);
 
@@ -51,6 +52,7 @@ extern const char config_help[];
 extern const char modules_help[];
 extern const char path_help[];
 extern const char prelink_help[];
+extern const char reproduce_help[];
 extern const char run_help[];
 extern const char stacks_help[];
 

@@ -26,6 +26,8 @@ static const command_t commands[] = {
     {"run", run_command, run_help, "run an MPI job under a chain of tools, and report on it"},
     {"report", report, NULL, "show what a run recorded, as text or JSON"},
     {"stacks", stacks_command, stacks_help, "ask a running job where each rank is now"},
+    {"reproduce", reproduce_command, reproduce_help,
+     "write a small program that shows a library's fault"},
     {"modules", modules_command, modules_help, "list the modules, presets and options"},
     {"config", config_command, config_help, "check a configuration and show its chain"},
     {"prelink", prelink_command, prelink_help, "link a chain into a program"},
