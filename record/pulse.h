@@ -19,6 +19,7 @@
 enum {
     /* Orders have a page to themselves, since a network file system may write back whole pages. */
     PULSE_FIRST_OFFSET = 4096,
+    PULSE_EXIT_STATUS = 70, /* of a job that its watchdogs end */
     PULSE_BATCH = 48,
 };
 
@@ -40,7 +41,8 @@ enum {
     PULSE_FINISHED = 1 << 4,
     PULSE_STARTING = 1 << 5, /* it is in MPI_Init */
     PULSE_FINALIZING = 1 << 6,
-    PULSE_ENDS = 1 << 7, /* hang.action is abort */
+    PULSE_ENDS = 1 << 7,  /* hang.action is abort */
+    PULSE_ENDED = 1 << 8, /* and the watchdog is ending the process */
 };
 
 /* Each process appends one, and then overwrites it. */

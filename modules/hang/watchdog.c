@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <sysexits.h>
 #include <time.h>
 
 enum {
@@ -73,6 +72,7 @@ static void publish(void)
                                     (flags & WAITS_DECLARED ? PULSE_DECLARED : 0U) |
                                     (hang.started ? 0U : PULSE_STARTING) |
                                     (waits && picture->finalizes ? PULSE_FINALIZING : 0U) |
+                                    (flags & WAITS_ENDED ? PULSE_ENDED : 0U) |
                                     (hang.ends ? PULSE_ENDS : 0U),
                            .accounted = watch.neighbours.accounted,
                            .absent = watch.neighbours.absent});
@@ -207,10 +207,11 @@ static void end_process(void)
     bool first = watch.flags & WAITS_STILL ? watch.neighbours.judges : strata_world_rank() == 0;
     set_flags(watch.flags | WAITS_ENDED);
     strata_record_flush();
+    publish();
     if (first)
         tell("ending the hung job, as hang.action asks");
     pause_ms(first ? MIN(LONGEST_TICK_MS, hang.after_ms / 2) : GRACE_MS);
-    syscall(SYS_exit_group, EX_SOFTWARE);
+    syscall(SYS_exit_group, PULSE_EXIT_STATUS);
 }
 
 static bool obey(void)

@@ -4,10 +4,16 @@
 load hang
 
 setup_file() {
-    local slow name pids=()
+    local slow nodes name pids=()
     file_setup
     slow=$(program tests/hang/slow.c -pthread)
+    nodes=$(library tests/hang/nodes.c)
     launch others-work --set hang.after=2s --set hang.action=abort -- "$MPIRUN" -n 4 "$slow" others-work &
+    pids+=($!)
+    [ "$MPI" != openmpi ] || launch spawned --set hang.after=2s --set hang.action=abort -- "$MPIRUN" -n 1 "$slow" spawned &
+    pids+=($!)
+    LD_PRELOAD="$LD_PRELOAD $nodes" launch other-node-works --set hang.after=2s --set hang.action=abort -- \
+        "$MPIRUN" -n 1 "$slow" others-work : -n 3 env NODE_NAME=far "$slow" others-work &
     pids+=($!)
     for name in stall all-compute; do
         launch "$name" --set hang.after=1s -- "$MPIRUN" -n 4 "$slow" "$name" &
@@ -55,6 +61,14 @@ assert_clean() {
 
 @test "a rank that waits while others work is no hang" {
     assert_clean others-work
+    assert_clean other-node-works
+    assert_equal "$(found other-node-works .run.nodes)" 2
+}
+
+@test "nor is a world that waits for one that it has spawned" {
+    only_on openmpi "Debian's MPICH cannot spawn"
+    assert_clean spawned
+    assert_equal "$(found spawned '.run.jobs | length')" 2
 }
 
 @test "a wildcard, a buffered send, another thread or a callback that can end a wait is no deadlock" {

@@ -2,6 +2,7 @@
  * and the others for three seconds. */
 #include "cases.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 static void work(void)
@@ -19,6 +20,21 @@ static void others_work(void)
                      WORLD, IGNORE);
     }
     MPI_Barrier(WORLD);
+}
+
+static void spawned(void)
+{
+    MPI_Comm family;
+    MPI_Comm_get_parent(&family);
+    if (family == MPI_COMM_NULL) {
+        MPI_Comm_spawn(program_invocation_name, (char *[]){"spawned", NULL}, 1, MPI_INFO_NULL, 0,
+                       WORLD, &family, MPI_ERRCODES_IGNORE);
+    } else {
+        for (int i = 0; i < 60; i++, usleep(50000))
+            MPI_Barrier(WORLD);
+    }
+    MPI_Barrier(family);
+    MPI_Comm_disconnect(&family);
 }
 
 static void stall(void)
@@ -92,6 +108,7 @@ static void callback_sends(void)
 int main(int argc, char **argv)
 {
     static const test_case_t cases[] = {{"others-work", others_work},
+                                        {"spawned", spawned},
                                         {"stall", stall},
                                         {"all-compute", all_compute},
                                         {"escapes", escapes},

@@ -9,6 +9,9 @@ setup_file() {
     stuck=$(program tests/hang/stuck.c -pthread)
     launch before-init "${options[@]}" -- "$MPIRUN" -n 2 "$stuck" before-init &
     pids+=($!)
+    LD_PRELOAD="$LD_PRELOAD $(library tests/hang/nodes.c)" launch two-nodes "${options[@]}" -- \
+        "$MPIRUN" -n 2 "$stuck" loop : -n 2 env NODE_NAME=far "$stuck" loop &
+    pids+=($!)
     for name in stopped loop no-work other-path skip-to-receive lone-barrier error-return send-first \
         collective-first thread-dup wrong-tag pairs wildcard polling fence; do
         make_room 5
@@ -27,6 +30,11 @@ setup_file() {
     assert_contains "$(found loop '.findings[0].message')" '3 ranks wait for it'
     assert_equal "$(related loop stuck.c 'after the loop' 'select(.ranks != "2") | .ranks')" 0-1
     assert_equal "$(found loop '.waits[] | select(.ranks == "3") | [.call, .peer, .tag]')" '["MPI_Sendrecv","2",0]'
+}
+
+@test "and so it is on another node" {
+    assert_cause two-nodes hang 2 stuck.c '/* endless */'
+    assert_equal "$(found two-nodes '[.run.nodes, .findings[0].host]')" '[2,"far"]'
 }
 
 @test "a rank with no work that skips a collective is the minority" {

@@ -70,7 +70,9 @@ load lib
     job "$MPIRUN" -n 2 "$PNMPI" -m . -d modules -n 1 "$(steps)" init barrier finalize
     assert_status 0
     assert_lines "$output" 'Loaded modules:' 1
-    assert_contains "$output" "$(printf '%s\n' ' Application:' '  MPI interface: C' '' \
+    # The other rank's lines may come in between.
+    assert_contains "$(grep -vF -e '[PnMPI]' -e '[talker]' <<<"$output")" \
+        "$(printf '%s\n' ' Application:' '  MPI interface: C' '' \
         ' Global settings:' '  Pcontrol: 5' '' ' Loaded modules:' '  Stack default:' \
         '    talker (registered as: chatty) (Pcontrol: 1)' '      Arguments:' \
         '        colour: deep blue' '      Services:' '        talk (signature: ip)' \

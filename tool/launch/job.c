@@ -69,7 +69,7 @@ static int await(pid_t child, const sigset_t *signals, const witness_t *witness)
     return status;
 }
 
-job_end_t job_run(char *const *command, int orphan_signal)
+job_end_t job_run(char *const *command, int orphan_signal, _Atomic pid_t *running)
 {
     inherited_t inherited;
     sigset_t signals = awaited_signals();
@@ -82,8 +82,12 @@ job_end_t job_run(char *const *command, int orphan_signal)
     job_end_t end = {.error = child < 0 ? errno : 0};
     /* A reader of stderr that has gone must not change how this process ends. */
     signal(SIGPIPE, SIG_IGN);
+    if (running != NULL && child > 0)
+        *running = child;
     if (child > 0)
         end.wait_status = await(child, &signals, &witness);
+    if (running != NULL)
+        *running = 0;
     witness_stop(&witness);
     return end;
 }

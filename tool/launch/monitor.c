@@ -4,6 +4,7 @@
 
 #include "record/pulse.h"
 #include "tool/report/methods/hang/hang.h"
+#include "tool/report/report.h"
 #include "tool/report/writers/text_report.h"
 
 #include <signal.h>
@@ -20,6 +21,7 @@ enum {
     FIRST_REREAD_MS = 1000,
     LAST_REREAD_MS = 30000,
     SAMPLING_MS = 10000, /* after which it may ask again */
+    LAUNCHER_MS = 5000,  /* for it to end, after its ranks have */
     MOST_REPORTS = 3,
     PRINT_WAIT_STEPS = 200,
     PRINT_STEP_US = 10000,
@@ -33,13 +35,14 @@ typedef enum voice {
 
 struct monitor_shared {
     _Atomic voice_t voice;
-    _Atomic bool told;
+    _Atomic bool told, ended;
+    _Atomic pid_t launcher;
 };
 
 typedef struct pulses {
     uint64_t digest; /* of the ranks that wait or stand still; 0 if there are none */
     bool still;
-    bool ends;
+    bool ends, ended;
 } pulses_t;
 
 typedef struct lookout {
@@ -58,9 +61,15 @@ static uint64_t clock_ms(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
+static void rest(uint64_t ms)
+{
+    nanosleep(&(struct timespec){(time_t)(ms / 1000), (long)(ms % 1000) * 1000000}, NULL);
+}
+
 static void hear(const pulse_t *pulse, void *context)
 {
     pulses_t *pulses = context;
+    pulses->ended |= (pulse->flags & PULSE_ENDED) != 0;
     if (pulse->flags & (PULSE_WAITING | PULSE_STILL))
         pulses->digest +=
             pulse_mix(pulse_mix(pulse_mix(pulse->pid, pulse->moves), pulse->flags), pulse->sampled);
@@ -110,7 +119,7 @@ static hang_state_t sum_up(const run_t *run)
     for (size_t i = 0; i < run->jobs.count; i++) {
         const job_t *job = run->jobs.items[i];
         const hang_state_t *state = summary_peek(&job->summary, &method_hang);
-        if (job->summary.ending.fates[FATE_RUNNING].processes == 0)
+        if (job->summary.ending.fates[FATE_RUNNING].processes == 0 && !state->hung)
             continue;
         sum.hung |= state->hung;
         sum.awaited |= state->awaited;
@@ -136,7 +145,7 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
         lookout->sampled = false;
     }
     /* Until all have their samples, it may show only a part of a deadlock. */
-    bool complete = !found.may_be_deadlocked;
+    bool complete = !found.may_be_deadlocked || pulses->ended;
     if (stuck && complete && !lookout->stuck)
         speak(lookout, &run, found.awaited);
     if (!stuck && found.awaited) /* and so is not just gone */
@@ -149,12 +158,22 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     run_free(&run);
 }
 
+static _Noreturn void see_launcher_out(const lookout_t *lookout)
+{
+    while (report_run_is_live(lookout->directory))
+        rest(FIRST_REREAD_MS);
+    rest(LAUNCHER_MS);
+    pid_t launcher = lookout->shared->launcher;
+    if (launcher > 0)
+        kill(launcher, SIGKILL);
+    _exit(0);
+}
+
 static _Noreturn void keep_lookout(lookout_t *lookout)
 {
     uint64_t digest = 0, looked_ms = 0, reread_ms = FIRST_REREAD_MS;
     for (uint64_t rest_ms = STEP_MS;;) {
-        nanosleep(&(struct timespec){(time_t)(rest_ms / 1000), (long)(rest_ms % 1000) * 1000000},
-                  NULL);
+        rest(rest_ms);
         uint64_t worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), now = clock_ms(CLOCK_MONOTONIC);
         pulses_t pulses = {0};
         pulse_each_file(lookout->directory, O_RDONLY, hear_node, &pulses);
@@ -167,6 +186,10 @@ static _Noreturn void keep_lookout(lookout_t *lookout)
             look(lookout, &pulses);
         }
         digest = pulses.digest;
+        /* A script may go on to launch another job. */
+        lookout->shared->ended = pulses.ended;
+        if (pulses.ended && lookout->shared->launcher != 0)
+            see_launcher_out(lookout);
         /* While samples are awaited, a report is near. */
         worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - worked_ms;
         rest_ms = MAX(STEP_MS, worked_ms * (lookout->sampled && !lookout->stuck ? 1 : REST_FACTOR));
@@ -197,10 +220,15 @@ monitor_t monitor_start(const char *directory)
     return child > 0 ? (monitor_t){child, shared} : (monitor_t){0};
 }
 
-bool monitor_stop(const monitor_t *monitor)
+_Atomic pid_t *monitor_launcher(const monitor_t *monitor)
+{
+    return monitor->pid != 0 ? &monitor->shared->launcher : NULL;
+}
+
+monitored_t monitor_stop(const monitor_t *monitor)
 {
     if (monitor->pid == 0)
-        return false;
+        return (monitored_t){0};
     for (int step = 0; step < PRINT_WAIT_STEPS; step++) {
         voice_t quiet = QUIET;
         if (atomic_compare_exchange_strong(&monitor->shared->voice, &quiet, DISMISSED))
@@ -209,5 +237,5 @@ bool monitor_stop(const monitor_t *monitor)
     }
     kill(monitor->pid, SIGKILL);
     waitpid(monitor->pid, NULL, 0);
-    return monitor->shared->told;
+    return (monitored_t){monitor->shared->told, monitor->shared->ended};
 }

@@ -13,7 +13,15 @@ typedef struct monitor {
 
 monitor_t monitor_start(const char *directory);
 
-/* Returns whether it has reported the job as stuck, and has not seen it move since. */
-bool monitor_stop(const monitor_t *monitor);
+/* Where to put the ID of a launcher, which it kills if that outlives a job that the watchdogs have
+ * ended. Open MPI 4's may hang or crash if ranks were in MPI_Finalize. NULL with no monitor. */
+_Atomic pid_t *monitor_launcher(const monitor_t *monitor);
+
+typedef struct monitored {
+    bool told;  /* it has reported the job as stuck, and has not seen it move since */
+    bool ended; /* by the watchdogs */
+} monitored_t;
+
+monitored_t monitor_stop(const monitor_t *monitor);
 
 #endif

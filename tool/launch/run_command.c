@@ -1,5 +1,6 @@
 /* `strata run`: starts a job under a chain, either around its launcher or as one of its ranks. */
 #include "record/once.h"
+#include "record/pulse.h"
 #include "tool/choice.h"
 #include "tool/launch/command_line.h"
 #include "tool/launch/environment.h"
@@ -107,6 +108,7 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
                           config_names_t command)
 {
     launch_t launch = identify(command);
+    bool is_launcher = command_line_launcher(command) == 0;
     config_plan_t plan = choice_plan(cli, choice);
     config_names_t variables = environment_export(cli, &plan);
     config_plan_free(&plan);
@@ -126,13 +128,16 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
     monitor_t monitor = output.usable ? monitor_start(output.path) : (monitor_t){0};
     /* A launcher needs the chance to end its ranks; a rank must end with the process that the
      * launcher knows. */
-    job_end_t end = job_run(argv, launch.launched ? SIGKILL : SIGTERM);
-    bool hang_told = monitor_stop(&monitor);
+    job_end_t end = job_run(argv, launch.launched ? SIGKILL : SIGTERM,
+                            is_launcher ? monitor_launcher(&monitor) : NULL);
+    monitored_t monitored = monitor_stop(&monitor);
+    if (monitored.ended && (end.wait_status == 0 || WIFSIGNALED(end.wait_status)))
+        end.wait_status = W_EXITCODE(PULSE_EXIT_STATUS, 0);
     output_close(&output, &launch);
     if (end.error != 0)
         fail_to_run(argv[0], end.error);
     if (output.usable)
-        conclude(&output, &launch, end.wait_status, hang_told);
+        conclude(&output, &launch, end.wait_status, monitored.told);
     job_exit_as(end.wait_status);
 }
 
