@@ -135,7 +135,7 @@ static int start_hook(strata_call_t *call, const strata_link_t *next)
         ticket->replayed = is_replayed(call->function, circle, &intent.terms);
         meeting_await(ticket->meeting, 0, 0);
     }
-    if (ticket->replayed) {
+    if (circle != NULL && ticket->replayed) {
         add_step(STEP_GIVE, circle->parent, TOKEN_ENTERED, ticket->meeting, place);
         add_children(STEP_GIVE, circle, TOKEN_RELEASED, ticket->meeting, place);
     }

@@ -35,6 +35,11 @@ typedef struct posted {
     bool abandoned; /* its request was freed */
 } posted_t;
 
+static inline bool inbox_follows(const strata_comm_t *comm)
+{
+    return comm != NULL && !comm->foreign;
+}
+
 void inbox_open(void);
 
 /* NULL without memory. */
@@ -70,6 +75,15 @@ bool inbox_last_words(bool failed);
 
 /* A matched probe has taken a message that no receive has yet (1), or a receive has it now (-1). */
 void inbox_count_probed(int change);
+
+/* ---- match_probe.c ---- */
+
+/* Whether a probe has chosen this sender, which then counts no longer. */
+bool probes_claim(uint64_t comm, int sender);
+
+/* These two take the lock. A program may spin on a poll, so only some turns serve other ranks. */
+void probes_serve_poll(void);
+int probes_hook(strata_call_t *call, const strata_link_t *next);
 
 /* ---- match_message_report.c: none of it needs the lock ---- */
 

@@ -7,8 +7,6 @@
 
 enum {
     EXACT_BITS = (1 << 30) - 1,
-    PROBES_KEPT = 16,
-    POLLS_PER_SERVICE = 16,
 };
 
 /* The field in the header. Each byte of it lowers the size up to which the library buffers, and a
@@ -29,14 +27,7 @@ typedef struct traffic {
     token_t source;  /* of the message that has been received */
 } traffic_t;
 
-typedef struct probed {
-    uint64_t comm; /* 0 in a free place */
-    int sender;
-} probed_t;
-
 static size_t traffic_key;
-static probed_t probes[PROBES_KEPT]; /* that chose a sender for a later receive */
-static unsigned probe_turn;
 static bool news; /* an operation has completed since the last poll */
 
 /* Riders are not told the operation of a blocking call. */
@@ -51,11 +42,6 @@ static place_t place_of(const strata_message_t *message)
 {
     return message->operation != NULL ? place_of_operation(message->operation)
                                       : (place_t){message->function, check.callsites->current()};
-}
-
-static bool is_followed(const strata_comm_t *comm)
-{
-    return comm != NULL && !comm->foreign;
 }
 
 static bool wants_receipt(const strata_signature_t *send)
@@ -97,7 +83,7 @@ static void sending(const strata_message_t *message, void *field)
                            .function = match_number(message->function),
                            .sender = strata_world_rank(),
                            .tag = message->tag};
-    if (!is_followed(message->comm) || traffic_of(message->operation) == NULL || !match_enter())
+    if (!inbox_follows(message->comm) || traffic_of(message->operation) == NULL || !match_enter())
         return;
     const stamp_t stamp = {announce(message, &sent), sent.digest.exact & EXACT_BITS,
                            wants_receipt(message->function),
@@ -157,7 +143,7 @@ static int sender_of(const strata_message_t *message, const MPI_Status *status)
 static void received(const strata_message_t *message, const strata_arrival_t *arrival)
 {
     traffic_t *traffic = traffic_of(message->operation);
-    if (traffic == NULL || !is_followed(message->comm))
+    if (traffic == NULL || !inbox_follows(message->comm))
         return;
     if (arrival->delivery == STRATA_DELIVERY_FAILED)
         truncated(message, arrival->status, traffic);
@@ -182,23 +168,12 @@ static void received(const strata_message_t *message, const strata_arrival_t *ar
         check_ready(message, &sent, early);
 }
 
-static bool was_probed(uint64_t comm, int sender)
-{
-    for (probed_t *probe = probes; probe_turn > 0 && probe < probes + PROBES_KEPT; probe++) {
-        if (probe->comm == comm && probe->sender == sender) {
-            probe->comm = 0;
-            return true;
-        }
-    }
-    return false;
-}
-
 static void start_receive(traffic_t *traffic)
 {
     const strata_operation_t *operation = traffic->operation;
     const strata_buffer_t *side = &operation->description.receive;
     const strata_comm_t *comm = operation->description.communicator;
-    if (!side->used || !is_followed(comm) || !match_enter())
+    if (!side->used || !inbox_follows(comm) || !match_enter())
         return;
     serve_if_due();
     posted_t receive = {.comm = comm->identity,
@@ -208,7 +183,7 @@ static void start_receive(traffic_t *traffic)
                         .type = traffic->type,
                         .room = traffic->type != NULL ? side->count * traffic->type->size : 0,
                         .start = replay_add((step_t){.kind = STEP_GIVE})};
-    receive.wild = side->peer == MPI_ANY_SOURCE || was_probed(receive.comm, receive.sender);
+    receive.wild = side->peer == MPI_ANY_SOURCE || probes_claim(receive.comm, receive.sender);
     traffic->receive = inbox_post(&receive);
     if (operation->function->places[STRATA_ROLE_MESSAGE] != 0)
         inbox_count_probed(-1);
@@ -304,38 +279,6 @@ static unsigned events_for(const strata_signature_t *function)
            (function->kind != STRATA_KIND_SEND ? STRATA_EVENT_RELEASED : 0);
 }
 
-/* A program may spin on a poll, and should not pay for each turn. */
-static void serve_now_and_then(void)
-{
-    static STRATA_THREAD_LOCAL unsigned polls;
-    if (++polls % POLLS_PER_SERVICE == 0 && match_enter()) {
-        match_serve();
-        match_leave();
-    }
-}
-
-static int probe_hook(strata_call_t *call, const strata_link_t *next)
-{
-    const strata_description_t *description = check.operations->describe(call);
-    const strata_argument_t *flag = strata_call_argument(call, STRATA_ROLE_FLAG);
-    if (flag != NULL)
-        serve_now_and_then();
-    int error = strata_call_proceed(call, next);
-    const int *found = flag != NULL ? STRATA_ARGUMENT_AS(const int *, *flag) : NULL;
-    const strata_comm_t *comm = description->communicator;
-    if (error != MPI_SUCCESS || (flag != NULL && (found == NULL || !*found)) ||
-        description->receive.peer == MPI_PROC_NULL || !is_followed(comm) || !match_enter())
-        return error;
-    inbox_count_probed(call->function->places[STRATA_ROLE_MESSAGE] != 0);
-    if (call->status != NULL && (flag != NULL || description->receive.peer == MPI_ANY_SOURCE)) {
-        probed_t probe = {comm->identity, strata_comm_world_rank(comm, call->status->MPI_SOURCE)};
-        was_probed(probe.comm, probe.sender);
-        probes[probe_turn++ % PROBES_KEPT] = probe;
-    }
-    match_leave_quietly();
-    return error;
-}
-
 static void linger(const strata_call_t *call)
 {
     for (int i = 0; i < call->operation_count; i++) {
@@ -351,7 +294,7 @@ static void linger(const strata_call_t *call)
 static int wait_hook(strata_call_t *call, const strata_link_t *next)
 {
     if (call->function->traits & STRATA_TRAIT_POLLS) {
-        serve_now_and_then();
+        probes_serve_poll();
     } else if (match_enter()) {
         if (replay_lags())
             serve_if_due();
@@ -365,7 +308,7 @@ static int wait_hook(strata_call_t *call, const strata_link_t *next)
 static strata_call_hook_t hook_for(const strata_signature_t *function)
 {
     if (function->kind == STRATA_KIND_PROBE)
-        return probe_hook;
+        return probes_hook;
     return function->kind == STRATA_KIND_WAIT ? wait_hook : NULL;
 }
 
