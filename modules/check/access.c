@@ -99,6 +99,24 @@ void accesses_note(window_t *window, const strata_call_t *call,
         window->open_reads += window->open.count - before;
 }
 
+void accesses_note_origin(window_t *window, const strata_call_t *call,
+                          const strata_description_t *description, region_t *buffer, bool writes)
+{
+    if (window->fence_access.function == NULL || window->base == 0 || region_is_empty(buffer) ||
+        buffer->low < window->base || buffer->high - window->base > (uintptr_t)window->own.size ||
+        !region_flatten(buffer))
+        return;
+    access_t access = access_for(window, call, description);
+    access.target = access.origin;
+    access.writes = writes;
+    access.atomic = false;
+    for (size_t i = 0; i < buffer->span_count; i++) {
+        access.low = buffer->spans[i].low - window->base;
+        access.high = buffer->spans[i].high - window->base;
+        exchange_keep_own(window, &access);
+    }
+}
+
 static void unlist(transit_t *transit)
 {
     *transit->link = transit->next;

@@ -155,6 +155,12 @@ void exchange_send_started(window_t *window, const accesses_t *accesses)
     }
 }
 
+void exchange_keep_own(window_t *window, const access_t *access)
+{
+    if (window->channel != NULL)
+        accesses_append(&window->channel->fenced, access, 1);
+}
+
 void exchange_keep_passive(window_t *window, const accesses_t *accesses)
 {
     for (size_t i = 0; window->channel != NULL && i < accesses->count; i++)

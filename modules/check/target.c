@@ -163,7 +163,8 @@ static bool bounds_check(const strata_call_t *call, const window_t *window,
     return false;
 }
 
-bool target_check(const strata_call_t *call, const strata_description_t *description)
+bool target_check(const strata_call_t *call, const strata_description_t *description,
+                  region_t *read, region_t *written)
 {
     const strata_comm_t *comm = description->communicator;
     int target = description->target;
@@ -181,8 +182,11 @@ bool target_check(const strata_call_t *call, const strata_description_t *descrip
                  bounds_check(call, window, description, type, &region) &&
                  (!writes || !region_meets_itself(&region) ||
                   refuse(call, "overlapping-type", "the target datatype names some bytes twice"));
-    if (sound)
+    if (sound) {
         accesses_note(window, call, description, &region);
+        accesses_note_origin(window, call, description, read, false);
+        accesses_note_origin(window, call, description, written, true);
+    }
     pthread_mutex_unlock(&window->lock);
     region_free(&region);
     return sound;

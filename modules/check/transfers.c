@@ -286,7 +286,7 @@ bool transfer_check(strata_call_t *call)
 
     region_t read = {0}, written = {0};
     bool sound = regions_check(call, &send, &receive, &read, &written) &&
-                 (!HAS(function, WINDOW) || target_check(call, description));
+                 (!HAS(function, WINDOW) || target_check(call, description, &read, &written));
     if (sound && (function->traits & STRATA_TRAIT_BUFFERED) &&
         function->mode != STRATA_MODE_PERSISTENT)
         attachment_check_send(call, read.bytes);

@@ -59,6 +59,8 @@ static int on_create(strata_call_t *call, const strata_link_t *next)
         window->own = (extent_t){call->arguments[size], call->arguments[size + 1]};
     if (size == 1 && window->own.size > 0)
         exposure_begin(window, (uintptr_t)call->arguments[0]);
+    else if (window->own.size > 0)
+        window->base = (uintptr_t)*ARGUMENT(call, 4, void *const *);
     exchange_open(window);
 
     pthread_mutex_lock(&lock);

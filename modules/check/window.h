@@ -42,7 +42,7 @@ typedef struct window {
 
     /* exposure.c */
     bool dynamic;
-    uintptr_t base;                  /* 0 unless the memory is the program's */
+    uintptr_t base;                  /* 0 if it is dynamic */
     uintptr_t stack_low, stack_high; /* of the stack that holds it */
     attachment_t *attachments;
     size_t attachment_count;
@@ -99,12 +99,17 @@ static inline bool epoch_is_passive(const window_t *window)
 }
 
 /* target.c: checks a one-sided call whose origin buffers are sound. */
-bool target_check(const strata_call_t *call, const strata_description_t *description);
+bool target_check(const strata_call_t *call, const strata_description_t *description,
+                  region_t *read, region_t *written);
 
 /* access.c. All but the first need the lock. */
 strata_status_t accesses_open(strata_instance_t *self);
 void accesses_note(window_t *window, const strata_call_t *call,
                    const strata_description_t *description, region_t *target);
+
+/* In a fence's epoch, an origin buffer within the origin's own window is an access to that. */
+void accesses_note_origin(window_t *window, const strata_call_t *call,
+                          const strata_description_t *description, region_t *buffer, bool writes);
 
 /* Before a synchronisation completes the operations for one rank, or for all if it is negative. */
 void accesses_complete_locally(window_t *window, const strata_call_t *call, int target);
@@ -127,6 +132,7 @@ void exchange_open(window_t *window);
 void exchange_close(window_t *window);
 void exchange_send_fenced(window_t *window, const accesses_t *accesses);
 void exchange_send_started(window_t *window, const accesses_t *accesses);
+void exchange_keep_own(window_t *window, const access_t *access);
 void exchange_keep_passive(window_t *window, const accesses_t *accesses);
 void exchange_after_fence(window_t *window);
 void exchange_after_wait(window_t *window);

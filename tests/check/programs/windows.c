@@ -87,6 +87,12 @@ static void fenced_conflicts(void)
     if (rank == 0)
         PUT(a, 7, 0, 0);
     ADD(a, rank == 1 ? MPI_SUM : MPI_MAX, 7); /* warning: mixed-accumulates */
+    MPI_Win_fence(0, win);
+    if (rank == 0)
+        GET(memory, 2, 1, 0);
+    PUT(memory + 4, 1, next, 3);
+    if (rank == 2)
+        GET(b, 1, 0, 1); /* error: window-conflict */
     MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
 }
 
