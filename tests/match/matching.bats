@@ -63,7 +63,7 @@ assert_marked() {
     configure "module check" "module checksum"
     checked 3 fatal count
     assert_failure
-    assert_equal "$(report run '[.findings[] | select(.rule == "count") |
+    assert_equal "$(report run '[.findings[] | select(.kind == "collective-mismatch") |
         [.ranks, .where.line, .related[0].ranks]]')" \
         "[[\"1\",$(line_of $PROGRAMS/fatal.c "case count"),\"0,2\"]]"
 }
