@@ -120,6 +120,32 @@ static void a_slow_spell_is_found_unless_many_ranks_share_it(void **state)
     assert_at("findings.#", "0");
 }
 
+static double shared_cores(uint32_t rank, uint32_t step)
+{
+    return 30 * uniform() + (rank == 1 && step == 7 ? 900 : 0);
+}
+
+static double taken_core(uint32_t rank, uint32_t step)
+{
+    return uniform() + (rank == 2 && step >= 12 && step < 24 ? 40 : 0);
+}
+
+static void a_core_that_is_taken_is_told_from_cores_that_are_shared(void **state)
+{
+    (void)state;
+    made_up.lost = shared_cores;
+    make_job(4, 1, even);
+    made_up.lost = taken_core;
+    analyse();
+    assert_at("findings.#", "0");
+    make_job(4, 1, even);
+    made_up.lost = NULL;
+    analyse();
+    assert_at("findings.0.ranks", "2");
+    assert_at("findings.0.cause", "core");
+    assert_at("findings.0.phase", "12");
+}
+
 static double one_exact_delay(uint32_t rank, uint32_t step)
 {
     fixture.random = 1 + (uint64_t)rank * 1000003 + (uint64_t)step * 7919;
@@ -165,6 +191,7 @@ int main(void)
         TEST(repeats_are_one_finding),
         TEST(the_earlier_of_two_faults_comes_first),
         TEST(a_slow_spell_is_found_unless_many_ranks_share_it),
+        TEST(a_core_that_is_taken_is_told_from_cores_that_are_shared),
         TEST(a_large_job_gives_one_answer_in_any_order),
         TEST(any_bytes_give_a_report),
     };

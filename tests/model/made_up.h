@@ -8,8 +8,9 @@
     write_numbers(record, (const uint64_t[]){__VA_ARGS__},                                         \
                   sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
+#define MILLISECOND (SECOND / 1000)
+
 enum {
-    MILLISECOND = 1000000,
     STEPS = 30,
     RANKS_PER_NODE = 100,
 };
@@ -19,6 +20,7 @@ typedef double (*workload_t)(uint32_t rank, uint32_t step);
 
 static struct {
     workload_t workload;
+    workload_t lost; /* the milliseconds without a core, or NULL */
     uint32_t rank;
     size_t damage; /* bytes of the section to overwrite */
 } made_up;
@@ -50,7 +52,9 @@ static inline void write_sections(strata_record_t *record)
         NUMBERS(record, step > 0, 0, step * step_time, step, step, 0, 0, 0);
     for (uint32_t step = 1; step <= STEPS; step++) {
         uint64_t own = (uint64_t)(made_up.workload(made_up.rank, step) * MILLISECOND);
-        NUMBERS(record, 1, step, 0, 0, 0, 0, 0, 0, 1, own, step * step_time, step, step, 0);
+        uint64_t lost =
+            made_up.lost != NULL ? (uint64_t)(made_up.lost(made_up.rank, step) * MILLISECOND) : 0;
+        NUMBERS(record, 1, step, 0, lost, 0, 0, lost, 0, 1, own, step * step_time, step, step, 0);
     }
     NUMBERS(record, 0, 1);
     for (size_t i = 0; i < made_up.damage; i++)

@@ -10,7 +10,7 @@ ANOMALIES='[.findings[] | select(.kind == "anomaly")]'
 
 setup() {
     common_setup
-    crowded
+    napping
 }
 
 # Usage: steps DIRECTORY RANKS ARGUMENT... Flags for `strata run` may be in FLAGS.
@@ -96,8 +96,21 @@ anomalies() {
     assert_equal "$(anomalies '[.ranks, .phase, .cause]' run)" '[["1",2,"thread"]]'
 }
 
+@test "a sleep inside a call is blamed on its rank, at that call" {
+    configure "module model" "module $(library tests/model/programs/slow_send.c)"
+    job "$STRATA" run --out run -- "$MPIRUN" -n 3 "$(program $SOURCE -O2 -lm -pthread)" steps=16 phase=4
+    assert_equal "$(anomalies '[.ranks, .phase, .cause, .call, .where.line]' run)" \
+        "[[\"1\",3,\"blocked\",\"MPI_Send\",$(line_of $SOURCE '/* send */')]]"
+}
+
+@test "threads that call MPI at once are no finding" {
+    job "$STRATA" run --with model --out run -- "$MPIRUN" -n 1 "$(program tests/modules/programs/threads.c -pthread)"
+    assert_status 0
+    assert_equal "$(report run '[.findings, (.models[0].ranks | length)]')" '[[],1]'
+}
+
 @test "a killed job names the rank that stopped" {
-    "$STRATA" run --with model --out run -- timeout -k 5 100 "$MPIRUN" -n 3 \
+    "$STRATA" run --with model --out run -- timeout --foreground -k 5 100 "$MPIRUN" -n 3 \
         "$(program $SOURCE -O2 -lm -pthread)" phase=4 rank=1 first=9 stop 2>/dev/null </dev/null 3>&- &
     local launcher=$!
     for _ in {1..200}; do

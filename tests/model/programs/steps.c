@@ -9,14 +9,17 @@
  *   edges, tilt, random   the outer ranks have more work; the last has; all have a random amount
  *   master, polls, lone   rank 0 deals out tasks; ranks wait by MPI_Test; only rank 0 counts phases
  *   chain                 the outer ranks leave out a call
+ *   peak                  prints the most KiB that the rank had
  *   rank, first, last, every    who has the fault, and in which steps
  *   sleep, compute, thread, process, twice, skip, stop    the faults */
 #include <math.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -206,6 +209,9 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     while (option("process", 0) > 0 && wait(NULL) > 0) {
     }
+    struct rusage usage;
+    if (option("peak", 0) != 0 && getrusage(RUSAGE_SELF, &usage) == 0)
+        printf("%ld\n", usage.ru_maxrss);
     MPI_Finalize();
     return 0;
 }

@@ -77,10 +77,13 @@ static bool others_wait(const cohort_t *run, const track_t *track, double length
     return 2 * waiting >= run->count - 1;
 }
 
-/* While the job runs, code that this rank has not been through before may be its set-up. */
+/* Unless the job had to be ended, code that this rank has not been through before may be its
+ * set-up. */
 static bool may_be_setup(const inquiry_t *inquiry, const evidence_t *evidence)
 {
-    return inquiry->conclusion->outcome == OUTCOME_RUNNING && inquiry->baseline_count == 0 &&
+    outcome_t outcome = inquiry->conclusion->outcome;
+    return (outcome == OUTCOME_RUNNING || outcome == OUTCOME_CRASHED) &&
+           inquiry->baseline_count == 0 &&
            (evidence->series == NULL || evidence->series->track != evidence->track);
 }
 
@@ -115,7 +118,8 @@ static ranks_t blamed_ranks(const inquiry_t *inquiry, const ranks_t *waiting)
     const char *reason = NULL;
     ranks_t ranks = {0};
     for (size_t i = 0; i < conclusion->findings->count && ranks.count == 0; i++)
-        if (conclusion->findings->items[i].precedence == PRECEDENCE_HANG)
+        if (conclusion->findings->items[i].precedence == PRECEDENCE_HANG &&
+            conclusion->findings->items[i].severity == STRATA_ERROR)
             ranks_merge(&ranks, &conclusion->findings->items[i].ranks);
     if (ranks.count > 0)
         return ranks;
@@ -195,12 +199,12 @@ void model_find_stuck(inquiry_t *inquiry)
     outcome_t outcome = inquiry->conclusion->outcome;
     const world_t *world = &inquiry->conclusion->summary->world;
     bool found = false;
-    if (outcome == OUTCOME_FINISHED || outcome == OUTCOME_CRASHED)
+    if (outcome == OUTCOME_FINISHED)
         return;
     for (size_t i = 0; i < inquiry->run.count; i++) {
         const track_t *track = latest_track(inquiry->run.subjects[i]);
         found |= track != NULL && find_open_gap(inquiry, track);
     }
-    if (!found && ranks_size(&world->present) == world_size(world))
+    if (!found && outcome != OUTCOME_CRASHED && ranks_size(&world->present) == world_size(world))
         find_stall(inquiry);
 }
