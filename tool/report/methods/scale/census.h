@@ -9,6 +9,7 @@
 
 enum {
     DISTANCE_LIMIT = 8,
+    DEPTH_LIMIT = 256, /* of a path, whatever its record says */
     SIZE_STEPS = 1024, /* a mean size is kept in this many parts of a byte */
 };
 
@@ -91,6 +92,11 @@ void feature_note_distance(feature_t *feature, uint32_t distance);
 static inline const feature_t *census_feature(const census_t *census, uint64_t identity)
 {
     return map_find(&census->features, &identity, sizeof(identity));
+}
+
+static inline const caller_t *census_caller(const census_t *census, uint64_t identity)
+{
+    return map_find(&census->callers, &identity, sizeof(identity));
 }
 
 /* The place of an address in one of the census's builds, or NULL. */

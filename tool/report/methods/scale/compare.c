@@ -11,6 +11,12 @@ static const double dynamic_error = 0.05;
 /* A total that is this close to its forecast has only been shared out in another way. */
 static const double conserved_within = 1.05;
 
+/* The share of ranks that have a neighbour on one side goes from a half to nearly all. */
+static const double grid_margin = 2;
+
+/* The number of a rank's partners in a grid follows no curve for long. */
+static const double geometric_margin = 2.5;
+
 /* A quotient of this much or less may well be rounded up to its last value. */
 static const double small_count = 4, small_size = 64;
 
@@ -19,7 +25,10 @@ typedef struct comparison {
     const question_t *question;
     const training_t *training;
     aspects_t runs[POINT_LIMIT], target;
-    bool uniform, scattered;
+    bool uniform;    /* all ranks have one value, in each baseline */
+    bool even;       /* all but rank 0 have */
+    bool scattered;  /* most have a value of their own, which the rank does not explain */
+    bool everywhere; /* all baselines have it, but for one of a single rank */
     int slope;
     bool predicted;
     deviation_t *found; /* has ranks once there is one */
@@ -44,6 +53,15 @@ static void fill_series(series_t *series, const comparison_t *comparison, aspect
     }
 }
 
+/* That of the largest baseline's mean, were its values spread evenly over their range. */
+static double sampling_error(const comparison_t *comparison)
+{
+    const double *values = comparison->runs[comparison->training->run_count - 1].values;
+    double ranks = training_largest(comparison->training)->controls.ranks;
+    double range = values[ASPECT_HIGHEST] - values[ASPECT_LOWEST];
+    return range > 0 ? range / (values[ASPECT_MEAN] * sqrt(12 * ranks)) : 0;
+}
+
 static forecast_t forecast_of(comparison_t *comparison, aspect_t aspect)
 {
     comparer_t *comparer = comparison->comparer;
@@ -52,10 +70,13 @@ static forecast_t forecast_of(comparison_t *comparison, aspect_t aspect)
                        .random = comparison->scattered && aspect < ASPECT_TOTAL,
                        .resolution = sizes ? 1.0 / SIZE_STEPS : 0};
     fill_series(&series, comparison, aspect);
-    double key[POINT_LIMIT + 2] = {series.noise, series.on_grid + 2 * series.random + 4 * sizes};
-    memcpy(key + 2, series.values, comparer->terms.points * sizeof(double));
+    if (comparison->scattered && aspect >= ASPECT_TOTAL)
+        series.sampling = sampling_error(comparison);
+    double key[POINT_LIMIT + 3] = {series.noise, series.sampling,
+                                   series.on_grid + 2 * series.random + 4 * sizes};
+    memcpy(key + 3, series.values, comparer->terms.points * sizeof(double));
     forecast_t *known =
-        map_get(&comparer->forecasts, key, (comparer->terms.points + 2) * sizeof(double),
+        map_get(&comparer->forecasts, key, (comparer->terms.points + 3) * sizeof(double),
                 sizeof(*known), &added);
     if (added)
         *known = regression_forecast(&comparer->terms, &series);
@@ -63,6 +84,8 @@ static forecast_t forecast_of(comparison_t *comparison, aspect_t aspect)
     if (comparer->outlook->is_dynamic && !sizes && forecast.fit == FIT_APPROXIMATE &&
         (aspect < ASPECT_TOTAL || forecast.error > dynamic_error))
         forecast.fit = FIT_PRUNED;
+    if (comparison->question->geometric)
+        forecast.margin = fmax(forecast.margin, geometric_margin);
     return forecast;
 }
 
@@ -294,8 +317,11 @@ static bool check_varied(comparison_t *comparison)
         falls |= check_aspect(comparison, ASPECT_HIGHEST, firm);
         falls |= !comparison->scattered && check_aspect(comparison, ASPECT_LOWEST, firm);
     }
-    comparison->predicted |= whole.fit != FIT_PRUNED;
-    if (whole.fit != FIT_PRUNED && comparison->found->ranks.count == 0)
+    if (whole.fit == FIT_PRUNED || comparison->even || !comparison->everywhere)
+        return falls;
+    comparison->predicted = true;
+    whole.margin *= comparison->question->on_grid ? grid_margin : 1;
+    if (comparison->found->ranks.count == 0)
         check_whole(comparison, aspect, &whole);
     return falls;
 }
@@ -313,13 +339,16 @@ static void survey(comparison_t *comparison)
 {
     const training_t *training = comparison->training;
     const question_t *question = comparison->question;
-    comparison->uniform = true;
+    comparison->uniform = comparison->even = comparison->everywhere = true;
     comparison->scattered = comparison->predicted = false;
     comparison->target = aspects_of(training->target, question->target, question->quantity);
     for (size_t i = 0; i < training->run_count; i++) {
         const aspects_t *run = &comparison->runs[i];
         comparison->runs[i] = aspects_of(training->runs[i], question->runs[i], question->quantity);
         comparison->uniform &= run->uniform;
+        comparison->even &= !(run->values[ASPECT_LOWEST] < run->values[ASPECT_HIGHEST]);
+        comparison->everywhere &=
+            question->runs[i] != NULL || training->runs[i]->controls.ranks == 1;
         comparison->scattered |= run->slope == 0 && run->distinct > 4 &&
                                  2 * run->distinct >= training->runs[i]->controls.ranks;
         comparison->slope = comparison->scattered ? 0 : run->slope;

@@ -16,7 +16,8 @@ typedef struct question {
     const feature_t *target;            /* or NULL */
     quantity_t quantity;
     bool on_grid;
-    bool timed; /* so only an exact total that is exceeded means anything */
+    bool geometric; /* how often it runs changes with the grid */
+    bool timed;     /* so only an exact total that is exceeded means anything */
 } question_t;
 
 typedef enum answer {

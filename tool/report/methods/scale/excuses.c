@@ -7,6 +7,13 @@
 /* A block that makes up this much of its ranks' work, or of what they were to do, matters. */
 static const double heavy_share = 0.1;
 
+/* Code is erratic if so many of its paths, and this share of them, follow no curve. */
+enum {
+    ERRATIC_PROGRAM = 20,
+    ERRATIC_REGION = 2,
+};
+static const double erratic_share = 0.05, erratic_margin = 4;
+
 typedef struct excuser {
     outlook_t *outlook;
     const shape_t *shape;
@@ -47,13 +54,22 @@ static bool is_uneven_butterfly(const excuser_t *excuser, const deviation_t *dev
            (deviation->change > CHANGE_ROSE || deviation->observed < 3 * deviation->predicted);
 }
 
+/* The ranks above a power of two hand their part to others before a butterfly. */
 static bool is_fold(const excuser_t *excuser, const deviation_t *deviation)
 {
     const feature_t *feature = deviation->feature;
     uint64_t extra = excuser->ranks - power_below(excuser->ranks);
     uint64_t ranks = ranks_size(&deviation->ranks);
+    if (excuser->shape->enters_powers && deviation->change == CHANGE_VANISHED)
+        return is_message(feature) &&
+               !aspects_of(deviation->census, feature, QUANTITY_COUNT).uniform;
     return excuser->folds && deviation->change == CHANGE_APPEARED && is_message(feature) &&
            feature->distances[1] == 0 && (ranks == extra || ranks == 2 * extra);
+}
+
+static bool is_uneven_form(const char *call, const char *even)
+{
+    return strncmp(call, even, strlen(even)) == 0 && strcmp(call + strlen(even), "v") == 0;
 }
 
 /* MPI_Gather has given way to MPI_Gatherv, say. */
@@ -66,9 +82,31 @@ static bool is_swap_for_uneven(const outlook_t *outlook, const deviation_t *devi
         if (other->feature->part != PART_COLLECTIVE || !is_presence(other) ||
             other->change == deviation->change)
             continue;
-        const char *lost = (other->change == CHANGE_VANISHED ? other : deviation)->feature->call;
-        const char *new = (other->change == CHANGE_VANISHED ? deviation : other)->feature->call;
-        if (strncmp(new, lost, strlen(lost)) == 0 && strcmp(new + strlen(lost), "v") == 0)
+        const char *one = deviation->feature->call, *two = other->feature->call;
+        if (is_uneven_form(one, two) || is_uneven_form(two, one))
+            return true;
+    }
+    return false;
+}
+
+/* The identity of the path up to the function that makes the call. */
+static uint64_t outer_of(const deviation_t *deviation)
+{
+    const caller_t *caller = census_caller(deviation->census, deviation->feature->frame);
+    return caller != NULL ? caller->outer : 0;
+}
+
+/* The compiler has copied a line, and the calls that one copy has lost the other has gained. */
+static bool is_move_between_copies(const outlook_t *outlook, const deviation_t *deviation)
+{
+    double gain = deviation->observed - deviation->predicted;
+    for (size_t i = 0; deviation->quantity == QUANTITY_COUNT && i < outlook->deviation_count; i++) {
+        const deviation_t *other = &outlook->deviations[i];
+        if (other->where == deviation->where && other->where != NULL &&
+            other->feature->call == deviation->feature->call && other->quantity == QUANTITY_COUNT &&
+            fabs(other->observed - other->predicted + gain) < 0.2 * fabs(gain) &&
+            other->feature->distances[0] == deviation->feature->distances[0] &&
+            outer_of(other) == outer_of(deviation))
             return true;
     }
     return false;
@@ -93,6 +131,32 @@ static bool is_leftover(const excuser_t *excuser, const deviation_t *deviation)
     return false;
 }
 
+static bool is_erratic(const outlook_t *outlook, uint64_t caller, size_t least)
+{
+    const region_t *region = map_find(&outlook->regions, &caller, sizeof(caller));
+    return region != NULL && region->erratic >= least &&
+           (double)region->erratic >= erratic_share * (double)region->paths;
+}
+
+/* In a large program where much code comes and goes between the baselines, some of what held still
+ * so far will do so next. Only a clear rise in one of its steady parts means anything. */
+static bool is_lost_in_noise(const outlook_t *outlook, const deviation_t *deviation)
+{
+    if (!is_erratic(outlook, 0, ERRATIC_PROGRAM))
+        return false;
+    if (deviation->error < log(erratic_margin) && deviation->change != CHANGE_APPEARED)
+        return true;
+    if (deviation->quantity == QUANTITY_COUNT && deviation->change > CHANGE_ROSE)
+        return true;
+    const caller_t *caller = census_caller(deviation->census, deviation->feature->frame);
+    for (size_t depth = 0; caller != NULL && caller->outer != 0 && depth < DEPTH_LIMIT; depth++) {
+        if (is_erratic(outlook, caller->outer, ERRATIC_REGION))
+            return true;
+        caller = census_caller(deviation->census, caller->outer);
+    }
+    return false;
+}
+
 static const char *excuse_of_path(const excuser_t *excuser, const deviation_t *deviation)
 {
     if (is_presence(deviation) && shape_on_new_axis(excuser->shape, deviation->feature))
@@ -101,6 +165,10 @@ static const char *excuse_of_path(const excuser_t *excuser, const deviation_t *d
         return "no power of two";
     if (is_swap_for_uneven(excuser->outlook, deviation) || is_leftover(excuser, deviation))
         return "a remainder";
+    if (is_move_between_copies(excuser->outlook, deviation))
+        return "another copy of one line";
+    if (is_lost_in_noise(excuser->outlook, deviation))
+        return "erratic code";
     return NULL;
 }
 
@@ -124,12 +192,19 @@ static bool block_matters(const excuser_t *excuser, const deviation_t *deviation
     const ranks_t *ranks = &deviation->ranks;
     double excess = fabs(deviation->observed - deviation->predicted);
     excess /= deviation->aspect == ASPECT_TOTAL ? excuser->ranks : 1;
-    bool familiar = !shape->new_remainder && !shape->leaves_powers && shape->new_axes == 0;
+    bool familiar = !shape->new_remainder && !shape->leaves_powers && !shape->enters_powers &&
+                    shape->new_axes == 0;
     bool on_all_or_high =
         ranks->count == 1 && ranks->ranges[0].last + 1 == excuser->ranks && ranks_size(ranks) > 1;
     double share = excess / fmax(excuser->work, 1);
-    if (excuser->reshaped || deviation->fit != FIT_EXACT)
-        return share >= 5 * heavy_share && deviation->change <= CHANGE_ROSE && excess > 1000;
+    bool unsure = excuser->reshaped || deviation->fit != FIT_EXACT;
+    if (unsure && deviation->change == CHANGE_ROSE && on_all_or_high && excess > excuser->ranks &&
+        deviation->observed >= (deviation->fit == FIT_EXACT
+                                    ? 4 * deviation->predicted
+                                    : 8 * fmax(deviation->predicted, excuser->ranks)))
+        return true;
+    if (unsure)
+        return share >= 3 * heavy_share && deviation->change <= CHANGE_ROSE && excess > 1000;
     if (is_presence(deviation) && is_on_takers(excuser, deviation))
         return false;
     if (deviation->change > CHANGE_ROSE && excuser->outlook->is_dynamic)
@@ -187,6 +262,9 @@ void scale_excuse(outlook_t *outlook)
     for (size_t i = 0; i < outlook->deviation_count; i++)
         excuser.folds |= all[i].change == CHANGE_VANISHED && is_uneven_butterfly(&excuser, &all[i]);
     for (size_t i = 0; i < outlook->deviation_count; i++) {
+        /* A mean of other messages is another mean. A size comes straight after its count. */
+        if (i > 0 && all[i].excuse == NULL && all[i - 1].feature == all[i].feature)
+            all[i].excuse = all[i - 1].excuse;
         if (all[i].excuse == NULL && all[i].feature->part != PART_BLOCK)
             all[i].excuse = excuse_of_path(&excuser, &all[i]);
         excuser.reshaped |=

@@ -7,7 +7,6 @@
 
 enum {
     RELATED_LIMIT = 8,
-    DEPTH_LIMIT = 256, /* of a path, whatever its record says */
 };
 
 typedef struct group {
@@ -83,11 +82,6 @@ static const char *message_of(const group_t *group)
     return pool_take(group->pool, text);
 }
 
-static const caller_t *caller_of(const census_t *census, uint64_t identity)
-{
-    return map_find(&census->callers, &identity, sizeof(identity));
-}
-
 /* The outermost call on the head's path under which every path is in the group: where its path
  * parts from the healthy ones. NULL if that is the MPI call itself. */
 static const place_t *parting_of(const group_t *group)
@@ -100,13 +94,13 @@ static const place_t *parting_of(const group_t *group)
         const feature_t *feature = map_at(&census->features, i);
         bool added = feature->part != PART_LOCAL &&
                      map_find(&members, &feature->identity, sizeof(uint64_t)) == NULL;
-        for (const caller_t *caller = caller_of(census, feature->frame); caller != NULL && added;
-             caller = caller_of(census, caller->outer))
+        for (const caller_t *caller = census_caller(census, feature->frame);
+             caller != NULL && added; caller = census_caller(census, caller->outer))
             map_get(&healthy, &caller->identity, sizeof(uint64_t), 1, &added);
     }
-    const caller_t *caller = caller_of(census, group->items->feature->frame), *parting = NULL;
+    const caller_t *caller = census_caller(census, group->items->feature->frame), *parting = NULL;
     for (size_t depth = 0; caller != NULL && depth < DEPTH_LIMIT; depth++) {
-        caller = caller_of(census, caller->outer);
+        caller = census_caller(census, caller->outer);
         if (caller != NULL && map_find(&healthy, &caller->identity, sizeof(uint64_t)) == NULL)
             parting = caller;
     }

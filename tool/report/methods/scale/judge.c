@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* By how much the mean size may fall as a grid's messages are cut up for other partners. */
+static const double geometric_fall = 6;
+
 typedef struct judge {
     outlook_t *outlook;
     comparer_t comparer;
@@ -54,6 +57,20 @@ static void find_timing(judge_t *judge, const census_t *census)
     }
 }
 
+static bool varies_where_present(const question_t *question, size_t runs)
+{
+    uint64_t seen = 0;
+    for (size_t i = 0; i < runs; i++) {
+        const levels_t *counts =
+            question->runs[i] ? &question->runs[i]->values[QUANTITY_COUNT] : NULL;
+        uint64_t most = counts && counts->count > 0 ? counts->items[counts->count - 1].high : seen;
+        if (seen != 0 && most != seen)
+            return true;
+        seen = most;
+    }
+    return false;
+}
+
 /* Returns the flags that the feature has in any run. */
 static unsigned pose(question_t *question, const judge_t *judge, const feature_t *feature)
 {
@@ -69,9 +86,38 @@ static unsigned pose(question_t *question, const judge_t *judge, const feature_t
     question->on_grid =
         judge->outlook->shape.grid.axes != 0 &&
         (feature->distances[0] != 0 || feature->part == PART_BLOCK || feature->part == PART_LOCAL);
+    question->geometric = question->on_grid && feature->part != PART_BLOCK &&
+                          varies_where_present(question, training->run_count);
     question->timed = ((flags & FEATURE_TIMED) || is_timed(judge, feature->identity)) &&
                       (known || feature->part != PART_COLLECTIVE);
     return flags;
+}
+
+/* Code that some baselines ran and larger ones did not follows the kind of number that the size is,
+ * and no curve. */
+static bool comes_and_goes(const question_t *question, size_t runs)
+{
+    size_t seen = 0;
+    for (size_t i = 0; i < runs; i++) {
+        if (question->runs[i] == NULL && seen > 0)
+            return true;
+        seen += question->runs[i] != NULL;
+    }
+    return question->target == NULL && seen < 3;
+}
+
+static void add_to_regions(outlook_t *outlook, const census_t *census, const feature_t *feature,
+                           bool erratic)
+{
+    uint64_t identity = feature->frame;
+    for (size_t depth = 0; identity != 0 && depth < DEPTH_LIMIT; depth++) {
+        const caller_t *caller = census_caller(census, identity);
+        identity = caller != NULL ? caller->outer : 0;
+        region_t *region =
+            map_get(&outlook->regions, &identity, sizeof(identity), sizeof(*region), NULL);
+        region->paths++;
+        region->erratic += erratic;
+    }
 }
 
 /* Returns whether the target is as predicted. */
@@ -80,7 +126,11 @@ static bool ask(judge_t *judge, const question_t *question, const census_t *cens
 {
     outlook_t *outlook = judge->outlook;
     deviation_t deviation;
-    answer_t answer = compare_quantity(&judge->comparer, question, &deviation);
+    answer_t answer = comes_and_goes(question, outlook->training.run_count)
+                          ? ANSWER_PRUNED
+                          : compare_quantity(&judge->comparer, question, &deviation);
+    if (question->quantity == QUANTITY_COUNT && feature->part != PART_LOCAL && !question->timed)
+        add_to_regions(outlook, census, feature, answer == ANSWER_PRUNED);
     if (answer == ANSWER_PRUNED) {
         outlook->timed += question->timed;
         outlook->pruned += !question->timed;
@@ -94,6 +144,10 @@ static bool ask(judge_t *judge, const question_t *question, const census_t *cens
         ranks_free(&deviation.ranks);
         return false;
     }
+    if (question->geometric && deviation.change == CHANGE_FELL &&
+        (question->quantity == QUANTITY_COUNT ||
+         deviation.predicted < geometric_fall * deviation.observed))
+        deviation.excuse = "other partners in the grid";
     deviation.feature = feature;
     deviation.census = census;
     deviation.where =

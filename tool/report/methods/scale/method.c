@@ -43,6 +43,7 @@ static void free_state(void *state)
             ranks_free(&outlook->deviations[i].ranks);
         free(outlook->deviations);
         free(outlook->predicted);
+        map_free(&outlook->regions);
         free(outlook);
     }
     census_free(&scale->census);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const double exact_within = 1e-6;
-static const double pruned_above = 0.25;
+static const double noisy_above = 0.05, pruned_above = 0.25;
 
 /* Curves count as rivals of the best up to this multiple of its error, plus the allowance. */
 static const double rival_factor = 2, rival_allowance = 0.01;
@@ -92,17 +92,34 @@ static trial_t try_curve(const term_t *term, const sample_t *sample, bool offset
     return trial;
 }
 
-/* A grid's terms take few values, and so meet a step or noise by chance. */
+/* Among so many terms, one meets three points by chance, and one of a grid's a step or noise. */
 static bool applies(const term_t *term, const sample_t *sample, bool exactly)
 {
+    if (exactly && sample->count <= 3 && sample->distinct > 1 && !term->common)
+        return false;
     if (term->basis == BASIS_PLAIN || (term->basis == BASIS_GRID && sample->series->on_grid))
         return true;
-    return exactly && sample->distinct > (term->basis == BASIS_GRID ? 1 : 2);
+    return exactly && sample->distinct > 2;
 }
 
 static double value_at(const curve_t *curve, size_t point)
 {
     return fmax(0, curve->offset + curve->factor * curve->term->values[point]);
+}
+
+/* A share shrinks but stays above zero, so a curve that crosses it is not to be trusted, nor a
+ * rough one that comes close. */
+static bool heads_for_zero(const curve_t *curve, size_t target, bool exactly)
+{
+    double part = curve->factor * curve->term->values[target];
+    double greater = fmax(curve->offset, part);
+    return curve->offset + part < greater * (exactly ? 1e-6 : 0.5);
+}
+
+/* Enough to believe an exact curve of two parameters. */
+static bool is_rich(const sample_t *sample)
+{
+    return sample->count > 3 && sample->distinct > 2;
 }
 
 /* Widens the forecast to all curves whose error is within the limit. */
@@ -115,7 +132,8 @@ static void span(forecast_t *forecast, const terms_t *terms, const sample_t *sam
         const term_t *term = &terms->items[i];
         for (int form = 0; form < forms && applies(term, sample, exactly); form++) {
             trial_t trial = try_curve(term, sample, form == 1, exactly);
-            if (trial.error > limit)
+            if (trial.error > limit || (exactly && trial.curve.factor < 0 && !is_rich(sample)) ||
+                heads_for_zero(&trial.curve, terms->points, exactly))
                 continue;
             double value = value_at(&trial.curve, terms->points);
             if (forecast->curve.term == NULL || trial.error < 0.9 * forecast->error) {
@@ -136,12 +154,14 @@ static forecast_t exact(const terms_t *terms, const sample_t *sample, bool whole
 {
     forecast_t forecast = none;
     if (sample->count < (sample->distinct > 1 ? 3 : 2) || sample->series->random ||
-        sample->series->noise > exact_within)
+        sample->series->noise > exact_within ||
+        (sample->distinct > 1 && sample->y[sample->count - 2] == 0))
         return forecast;
     span(&forecast, terms, sample, 0);
     if (forecast.curve.term == NULL)
         return forecast;
-    bool firm = whole && sample->count > (sample->distinct > 1 ? 3 : 2) && sample->distinct != 2;
+    bool firm = whole && (sample->distinct == 1 ? sample->count > 2 : is_rich(sample)) &&
+                (forecast.curve.term->basis == BASIS_PLAIN || sample->series->on_grid);
     forecast.fit = firm ? FIT_EXACT : FIT_THIN;
     /* The ranks at a grid's edge go on as before when it gains an interior. */
     if (sample->series->on_grid && !forecast.falls && sample->distinct <= 2)
@@ -153,19 +173,31 @@ static forecast_t exact(const terms_t *terms, const sample_t *sample, bool whole
     return forecast;
 }
 
+static bool is_monotonic(const sample_t *sample)
+{
+    bool rises = false, falls = false;
+    for (size_t k = 1; k < sample->count; k++) {
+        rises |= sample->y[k] > sample->y[k - 1];
+        falls |= sample->y[k] < sample->y[k - 1];
+    }
+    return !rises || !falls;
+}
+
 static forecast_t approximate(const terms_t *terms, const sample_t *sample)
 {
     forecast_t best = none, forecast = none;
     if (sample->count >= 3)
         span(&best, terms, sample, pruned_above);
-    if (best.curve.term == NULL || sample->series->noise > pruned_above)
+    double error = fmax(best.error, fmax(sample->series->noise, sample->series->sampling));
+    bool monotonic = is_monotonic(sample);
+    if (best.curve.term == NULL || error > (monotonic ? pruned_above : pruned_above / 2))
         return none;
-    double error = fmax(best.error, sample->series->noise);
     span(&forecast, terms, sample, rival_factor * error + rival_allowance);
     /* Noise can pass for a trend. */
-    if (error > 0.05) {
-        forecast.low = fmin(forecast.low, sample->y[sample->count - 1]);
-        forecast.high = fmax(forecast.high, sample->y[sample->count - 1]);
+    for (size_t k = monotonic ? sample->count - 1 : 0; error > noisy_above && k < sample->count;
+         k++) {
+        forecast.low = fmin(forecast.low, sample->y[k]);
+        forecast.high = fmax(forecast.high, sample->y[k]);
     }
     forecast.fit = FIT_APPROXIMATE;
     forecast.error = error;

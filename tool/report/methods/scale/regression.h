@@ -15,6 +15,7 @@ typedef struct series {
     double values[POINT_LIMIT]; /* never negative; NAN where there is none */
     double resolution;          /* to which they were rounded */
     double noise;               /* how much runs of one size differ, relative to their values */
+    double sampling;            /* how far a sum of random values may be off, likewise */
     bool on_grid;               /* it may depend on an extent that was the same at all points */
     bool random;                /* if a curve meets it exactly, that is by chance */
 } series_t;

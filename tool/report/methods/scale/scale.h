@@ -38,6 +38,12 @@ typedef struct feature_key {
     quantity_t quantity;
 } feature_key_t;
 
+/* The paths under one call that move data, and how many of them have counts that follow no curve.
+ */
+typedef struct region {
+    size_t paths, erratic;
+} region_t;
+
 typedef struct trend {
     bool known;
     double correlation; /* the first canonical one, in the baselines */
@@ -53,6 +59,7 @@ typedef struct outlook {
     double reach;
     bool is_dynamic;          /* it polls, or takes messages in any order */
     feature_key_t *predicted; /* the features that have a forecast */
+    map_t regions; /* of region_t, by the identity of a caller; that of the whole program is 0 */
     size_t predicted_count, pruned, timed, blocks;
     deviation_t *deviations; /* in the end, by findings and then by rank */
     size_t deviation_count;

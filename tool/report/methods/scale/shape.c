@@ -93,7 +93,9 @@ static bool divides_a_size(const controls_t *controls, uint32_t which)
 shape_t shape_of(const training_t *training)
 {
     const controls_t *target = &training->target->controls;
-    shape_t shape = {.leaves_powers = !is_power(target->ranks), .granule = 1};
+    shape_t shape = {.leaves_powers = !is_power(target->ranks),
+                     .enters_powers = is_power(target->ranks),
+                     .granule = 1};
     find_grid(&shape, training->target);
     if (shape.grid.axes != 0)
         shape.new_axes = new_axes_of(&shape.grid, training);
@@ -103,6 +105,7 @@ shape_t shape_of(const training_t *training)
         uint32_t ranks = training->controls[i].ranks;
         uint32_t shared = (uint32_t)common_divisor(ranks, target->ranks);
         shape.leaves_powers &= is_power(ranks);
+        shape.enters_powers &= !is_power(ranks);
         shape.granule *= shared / (uint32_t)common_divisor(shared, shape.granule);
         while ((shared = (uint32_t)common_divisor(unseen, ranks)) > 1)
             unseen /= shared;

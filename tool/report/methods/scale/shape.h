@@ -12,6 +12,7 @@ typedef struct shape {
     uint32_t strides[2][AXIS_LIMIT];
 
     bool leaves_powers; /* the target alone has no power of two of ranks */
+    bool enters_powers; /* or alone has one */
     bool new_remainder; /* what all baselines could divide evenly, it probably cannot */
     uint32_t granule;   /* every such remainder is a multiple of this */
 } shape_t;

@@ -65,6 +65,7 @@ typedef struct argument {
 #define OF_GRID(F)                                                                                 \
     F("(neighbours in the grid)", fmin(x - 1, 2))                                                  \
     F("(axes of the grid in use)", x > 1)                                                          \
+    F("(axes with an interior)", x > 2)                                                            \
     F("(sum of the grid's extents)", x)                                                            \
     F("(sum of 1/extent)", 1 / x)                                                                  \
     F("(sum of extent/P)", x / a->ranks)                                                           \
@@ -79,6 +80,12 @@ typedef struct argument {
     F("#^(1/2)", sqrt(x))                                                                          \
     F("#^(2/3)", cbrt(x) * cbrt(x))                                                                \
     F("/#", 1 / x)
+
+/* How many at the head of their lists are common. */
+enum {
+    COMMON_OF_RANKS = 8,
+    COMMON_OF_SIZE = 3,
+};
 
 #define NAME(name, value) name,
 #define VALUE(name, value) (value),
@@ -116,7 +123,7 @@ static const char *named(const char *pattern, const char *argument, pool_t *pool
 }
 
 /* A term that has no value for one rank gets 0 there. */
-static void add(maker_t *maker, const char *name, basis_t basis)
+static void add(maker_t *maker, const char *name, basis_t basis, bool common)
 {
     double greatest = 0, *values = maker->values;
     for (size_t i = 0; i < maker->runs; i++) {
@@ -133,7 +140,7 @@ static void add(maker_t *maker, const char *name, basis_t basis)
     free(shape);
     if (added)
         HEAP_PUSH(maker->terms.items, maker->terms.count) =
-            (term_t){name, basis, heap_copy(values, maker->runs * sizeof(double))};
+            (term_t){name, basis, common, heap_copy(values, maker->runs * sizeof(double))};
 }
 
 /* With no `axes`, it is the grid that each run has told MPI. */
@@ -150,7 +157,7 @@ static void add_grid(maker_t *maker, uint32_t axes, basis_t basis)
             for (size_t i = 0; i < maker->runs; i++)
                 maker->values[i] = axis_value(k, runs[i].grid.extents[axis], &runs[i]);
             const char *name = pool_format(maker->pool, "P%c", "xyzw"[axis]);
-            add(maker, named(axis_names[k], name, maker->pool), basis);
+            add(maker, named(axis_names[k], name, maker->pool), basis, basis == BASIS_GRID);
         }
     }
     for (size_t k = 0; grid_names[k] != NULL; k++) {
@@ -159,7 +166,7 @@ static void add_grid(maker_t *maker, uint32_t axes, basis_t basis)
             for (uint32_t axis = 0; axis < runs[i].grid.axes; axis++)
                 maker->values[i] += grid_value(k, runs[i].grid.extents[axis], &runs[i]);
         }
-        add(maker, grid_names[k], basis);
+        add(maker, grid_names[k], basis, basis == BASIS_GRID);
     }
     free(runs);
 }
@@ -201,7 +208,8 @@ static void add_products(maker_t *maker, size_t factors, uint32_t which)
                 maker->values[i] =
                     factor.values[i] * size_value(k, size_of(&maker->controls[i], which), NULL);
             const char *times = factor.name[0] != '\0' && factor.name[0] != '/' ? "*" : "";
-            add(maker, pool_format(maker->pool, "%s%s%s", name, times, factor.name), factor.basis);
+            add(maker, pool_format(maker->pool, "%s%s%s", name, times, factor.name), factor.basis,
+                factor.common && k < COMMON_OF_SIZE);
         }
     }
 }
@@ -231,7 +239,7 @@ terms_t terms_make(const controls_t *controls, size_t points, uint32_t axes, poo
     for (size_t k = 0; ranks_names[k] != NULL; k++) {
         for (size_t i = 0; i < maker.runs; i++)
             maker.values[i] = ranks_value(k, controls[i].ranks, NULL);
-        add(&maker, named(ranks_names[k], "P", pool), BASIS_PLAIN);
+        add(&maker, named(ranks_names[k], "P", pool), BASIS_PLAIN, k < COMMON_OF_RANKS);
     }
     add_grids(&maker, axes);
     size_t factors = maker.terms.count;

@@ -13,6 +13,7 @@ typedef enum basis {
 typedef struct term {
     const char *name; /* "P*log2(P)" */
     basis_t basis;
+    bool common;    /* among the few that most programs follow */
     double *values; /* at each point, and then at the target */
 } term_t;
 

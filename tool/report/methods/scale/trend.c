@@ -142,8 +142,14 @@ void scale_trend(outlook_t *outlook)
     double *y = heap_zeroed(order * order * sizeof(double));
     for (size_t i = 0; i < order * order; i++)
         x[i] = control_kernel(samples.items[i / order], samples.items[i % order]);
+    map_t aside = {0};
+    for (size_t i = 0; i < outlook->deviation_count; i++)
+        if (outlook->deviations[i].finding == 0)
+            map_get(&aside, &outlook->deviations[i].feature->identity, sizeof(uint64_t), 1, NULL);
     for (size_t i = 0; i < outlook->predicted_count; i++)
-        add_behaviour(y, &samples, outlook->predicted[i]);
+        if (map_find(&aside, &outlook->predicted[i].identity, sizeof(uint64_t)) == NULL)
+            add_behaviour(y, &samples, outlook->predicted[i]);
+    map_free(&aside);
     trend_t rehearsal = test(x, y, order, samples.held, samples.trained);
     outlook->trend = test(x, y, order, samples.trained, order);
     outlook->trend.known &= rehearsal.known;

@@ -66,7 +66,6 @@ static void write_ranking(const outlook_t *outlook, page_t *page)
         *cell++ = row->finding != 0 ? page_count(page, row->finding) : excuse_of(row);
         *cell++ = row->where != NULL ? page_place(page, row->where, true) : "-";
     }
-    fputc('\n', page->out);
     page_table(page, "lrrllll", cells, rows + 1);
     free(cells);
 }
@@ -86,7 +85,7 @@ static void write_limits(const outlook_t *outlook, const page_t *page)
     if (aside > 0)
         heap_append(&text, " %s set aside.", page_counted(page, aside, "deviation"));
     if (outlook->blocks == 0)
-        heap_append(&text, " Branches were not counted.");
+        heap_append(&text, " Branches were not counted in all runs.");
     if (!outlook->whole)
         heap_append(&text, " The run has not finished, so counts that are too low say nothing.");
     page_paragraph(page, 0, pool_take(page->pool, text));
@@ -115,7 +114,6 @@ void scale_text(const void *state, page_t *page)
     write_limits(outlook, page);
     write_trend(outlook, page);
     write_ranking(outlook, page);
-    fputc('\n', page->out);
 }
 
 static json_t *deviation_object(const deviation_t *deviation)
