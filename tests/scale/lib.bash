@@ -13,7 +13,7 @@ record() {
 # Usage: train PROGRAM. Records on 2, 4, 8 and 16 ranks, in directories of these names.
 train() {
     local ranks
-    crowded
+    napping
     for ranks in 2 4 8 16; do
         record "$ranks" "$ranks" "$1"
         assert_status 0

@@ -1,11 +1,9 @@
 /* Sets aside the deviations that correct programs have too, when their size is of a new kind. */
+#include "tool/report/base/heap.h"
 #include "tool/report/methods/scale/scale.h"
 
 #include <math.h>
 #include <string.h>
-
-/* A block that makes up this much of its ranks' work, or of what they were to do, matters. */
-static const double heavy_share = 0.1;
 
 /* Code is erratic if so many of its paths, and this share of them, follow no curve. */
 enum {
@@ -20,13 +18,8 @@ typedef struct excuser {
     uint32_t ranks;
     bool folds;    /* a butterfly has left out the ranks above a power of two */
     bool reshaped; /* some new or lost path has an excuse */
-    double work;   /* the blocks that a rank runs */
+    size_t paths;  /* so many deviations come before those of blocks */
 } excuser_t;
-
-static bool is_presence(const deviation_t *deviation)
-{
-    return deviation->change == CHANGE_APPEARED || deviation->change == CHANGE_VANISHED;
-}
 
 static bool is_message(const feature_t *feature)
 {
@@ -36,15 +29,6 @@ static bool is_message(const feature_t *feature)
 static bool is_on_some(const excuser_t *excuser, const deviation_t *deviation)
 {
     return ranks_size(&deviation->ranks) < excuser->ranks;
-}
-
-/* The ranks that get what is left over: the first few, or the last. */
-static bool is_on_takers(const excuser_t *excuser, const deviation_t *deviation)
-{
-    const ranks_t *ranks = &deviation->ranks;
-    rank_range_t first = ranks->ranges[0], last = ranks->ranges[ranks->count - 1];
-    return (ranks->count == 1 && first.first <= 1 && first.last + 1 < excuser->ranks) ||
-           (last.first + 1 == excuser->ranks && ranks_size(ranks) == 1U + (first.last == 0));
 }
 
 static bool is_uneven_butterfly(const excuser_t *excuser, const deviation_t *deviation)
@@ -73,12 +57,12 @@ static bool is_uneven_form(const char *call, const char *even)
 }
 
 /* MPI_Gather has given way to MPI_Gatherv, say. */
-static bool is_swap_for_uneven(const outlook_t *outlook, const deviation_t *deviation)
+static bool is_swap_for_uneven(const excuser_t *excuser, const deviation_t *deviation)
 {
     if (deviation->feature->part != PART_COLLECTIVE || !is_presence(deviation))
         return false;
-    for (size_t i = 0; i < outlook->deviation_count; i++) {
-        const deviation_t *other = &outlook->deviations[i];
+    for (size_t i = 0; i < excuser->paths; i++) {
+        const deviation_t *other = &excuser->outlook->deviations[i];
         if (other->feature->part != PART_COLLECTIVE || !is_presence(other) ||
             other->change == deviation->change)
             continue;
@@ -97,11 +81,11 @@ static uint64_t outer_of(const deviation_t *deviation)
 }
 
 /* The compiler has copied a line, and the calls that one copy has lost the other has gained. */
-static bool is_move_between_copies(const outlook_t *outlook, const deviation_t *deviation)
+static bool is_move_between_copies(const excuser_t *excuser, const deviation_t *deviation)
 {
     double gain = deviation->observed - deviation->predicted;
-    for (size_t i = 0; deviation->quantity == QUANTITY_COUNT && i < outlook->deviation_count; i++) {
-        const deviation_t *other = &outlook->deviations[i];
+    for (size_t i = 0; deviation->quantity == QUANTITY_COUNT && i < excuser->paths; i++) {
+        const deviation_t *other = &excuser->outlook->deviations[i];
         if (other->where == deviation->where && other->where != NULL &&
             other->feature->call == deviation->feature->call && other->quantity == QUANTITY_COUNT &&
             fabs(other->observed - other->predicted + gain) < 0.2 * fabs(gain) &&
@@ -123,7 +107,8 @@ static bool is_leftover(const excuser_t *excuser, const deviation_t *deviation)
 {
     const census_t *before = training_largest(&excuser->outlook->training);
     if (!excuser->shape->new_remainder || deviation->change != CHANGE_APPEARED ||
-        !is_message(deviation->feature) || !is_on_takers(excuser, deviation))
+        !is_message(deviation->feature) ||
+        !shape_takes_leftovers(&deviation->ranks, excuser->ranks))
         return false;
     for (size_t i = 0; i < before->features.count; i++)
         if (largest_size(map_at(&before->features, i)) > largest_size(deviation->feature))
@@ -163,78 +148,13 @@ static const char *excuse_of_path(const excuser_t *excuser, const deviation_t *d
         return "a new axis of the grid";
     if (is_uneven_butterfly(excuser, deviation) || is_fold(excuser, deviation))
         return "no power of two";
-    if (is_swap_for_uneven(excuser->outlook, deviation) || is_leftover(excuser, deviation))
+    if (is_swap_for_uneven(excuser, deviation) || is_leftover(excuser, deviation))
         return "a remainder";
-    if (is_move_between_copies(excuser->outlook, deviation))
+    if (is_move_between_copies(excuser, deviation))
         return "another copy of one line";
     if (is_lost_in_noise(excuser->outlook, deviation))
         return "erratic code";
     return NULL;
-}
-
-/* Its body runs far more often than a new block that came just before it. */
-static bool is_new_loop(const outlook_t *outlook, const deviation_t *body)
-{
-    for (size_t i = 0; body->change == CHANGE_APPEARED && i < outlook->deviation_count; i++) {
-        const deviation_t *entry = &outlook->deviations[i];
-        if (entry->change == CHANGE_APPEARED && entry->feature->part == PART_BLOCK &&
-            body->feature->first - entry->feature->first <= 3 &&
-            body->observed >= entry->observed * outlook->training.target->controls.ranks)
-            return true;
-    }
-    return false;
-}
-
-/* Correct code is full of branches on sizes and data, so a block alone must be clearly at odds. */
-static bool block_matters(const excuser_t *excuser, const deviation_t *deviation)
-{
-    const shape_t *shape = excuser->shape;
-    const ranks_t *ranks = &deviation->ranks;
-    double excess = fabs(deviation->observed - deviation->predicted);
-    excess /= deviation->aspect == ASPECT_TOTAL ? excuser->ranks : 1;
-    bool familiar = !shape->new_remainder && !shape->leaves_powers && !shape->enters_powers &&
-                    shape->new_axes == 0;
-    bool on_all_or_high =
-        ranks->count == 1 && ranks->ranges[0].last + 1 == excuser->ranks && ranks_size(ranks) > 1;
-    double share = excess / fmax(excuser->work, 1);
-    bool unsure = excuser->reshaped || deviation->fit != FIT_EXACT;
-    if (unsure && deviation->change == CHANGE_ROSE && on_all_or_high && excess > excuser->ranks &&
-        deviation->observed >= (deviation->fit == FIT_EXACT
-                                    ? 4 * deviation->predicted
-                                    : 8 * fmax(deviation->predicted, excuser->ranks)))
-        return true;
-    if (unsure)
-        return share >= 3 * heavy_share && deviation->change <= CHANGE_ROSE && excess > 1000;
-    if (is_presence(deviation) && is_on_takers(excuser, deviation))
-        return false;
-    if (deviation->change > CHANGE_ROSE && excuser->outlook->is_dynamic)
-        return false;
-    if (share >= heavy_share && excess > 100.0 * excuser->ranks)
-        return true;
-    if (!on_all_or_high)
-        return false;
-    if (deviation->change == CHANGE_APPEARED)
-        return is_new_loop(excuser->outlook, deviation) ||
-               (familiar && fmod(excess, shape->granule) != 0);
-    if (deviation->change == CHANGE_ROSE)
-        return excess > excuser->ranks &&
-               (familiar || deviation->observed >= 3 * deviation->predicted);
-    return familiar && excess > excuser->ranks &&
-           (deviation->observed * 4 < deviation->predicted || fmod(excess, shape->granule) != 0);
-}
-
-static double work_of(const census_t *census)
-{
-    double total = 0;
-    for (size_t i = 0; i < census->features.count; i++) {
-        const feature_t *feature = map_at(&census->features, i);
-        const levels_t *counts = &feature->values[QUANTITY_COUNT];
-        if (feature->part != PART_BLOCK || (feature->flags & FEATURE_TIMED))
-            continue;
-        for (uint32_t k = 0; k < counts->count; k++)
-            total += level_value(&counts->items[k]) * (double)ranks_size(&counts->items[k].ranks);
-    }
-    return total / (double)ranks_size(&census->ranks);
 }
 
 /* A wait follows from what it waits for. A path is lost for good reason if it stood in for an axis
@@ -242,8 +162,7 @@ static double work_of(const census_t *census)
 static bool only_supports(const excuser_t *excuser, const deviation_t *deviation)
 {
     const feature_t *feature = deviation->feature;
-    if (feature->part == PART_BLOCK)
-        return !block_matters(excuser, deviation);
+
     if (feature->part == PART_LOCAL)
         return true;
     if (feature->part == PART_RECEIVES && feature->distances[0] == 0 && excuser->reshaped)
@@ -252,24 +171,36 @@ static bool only_supports(const excuser_t *excuser, const deviation_t *deviation
            excuser->shape->new_axes != 0 && (excuser->reshaped || feature->distances[0] == 0);
 }
 
+static int by_first_run(const void *left, const void *right)
+{
+    const deviation_t *a = left, *b = right;
+    int order = ORDER(a->feature->part == PART_BLOCK, b->feature->part == PART_BLOCK);
+    order = order != 0 ? order : ORDER(a->feature->first, b->feature->first);
+    order = order != 0 ? order : ORDER(a->feature->identity, b->feature->identity);
+    return order != 0 ? order : ORDER(a->quantity, b->quantity);
+}
+
 void scale_excuse(outlook_t *outlook)
 {
     excuser_t excuser = {.outlook = outlook,
                          .shape = &outlook->shape,
-                         .ranks = outlook->training.target->controls.ranks,
-                         .work = work_of(outlook->training.target)};
+                         .ranks = outlook->training.target->controls.ranks};
     deviation_t *all = outlook->deviations;
-    for (size_t i = 0; i < outlook->deviation_count; i++)
+    heap_sort(all, outlook->deviation_count, sizeof(*all), by_first_run);
+    while (excuser.paths < outlook->deviation_count &&
+           all[excuser.paths].feature->part != PART_BLOCK)
+        excuser.paths++;
+    for (size_t i = 0; i < excuser.paths; i++)
         excuser.folds |= all[i].change == CHANGE_VANISHED && is_uneven_butterfly(&excuser, &all[i]);
-    for (size_t i = 0; i < outlook->deviation_count; i++) {
+    for (size_t i = 0; i < excuser.paths; i++) {
         /* A mean of other messages is another mean. A size comes straight after its count. */
         if (i > 0 && all[i].excuse == NULL && all[i - 1].feature == all[i].feature)
             all[i].excuse = all[i - 1].excuse;
-        if (all[i].excuse == NULL && all[i].feature->part != PART_BLOCK)
+        if (all[i].excuse == NULL)
             all[i].excuse = excuse_of_path(&excuser, &all[i]);
-        excuser.reshaped |=
-            all[i].excuse != NULL && all[i].feature->part != PART_BLOCK && is_presence(&all[i]);
+        excuser.reshaped |= all[i].excuse != NULL && is_presence(&all[i]);
     }
-    for (size_t i = 0; i < outlook->deviation_count; i++)
+    for (size_t i = 0; i < excuser.paths; i++)
         all[i].supports = all[i].excuse == NULL && only_supports(&excuser, &all[i]);
+    scale_weigh_blocks(outlook, excuser.paths, excuser.reshaped);
 }

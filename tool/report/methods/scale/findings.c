@@ -145,8 +145,7 @@ static void report_group(const group_t *group, findings_t *findings)
 {
     const deviation_t *head = group->items;
     const place_t *where = NULL;
-    if (head->feature->part == PART_BLOCK &&
-        (head->change == CHANGE_APPEARED || head->change == CHANGE_VANISHED))
+    if (head->feature->part == PART_BLOCK && is_presence(head))
         where = scale_decision(head->census, head->feature, group->pool);
     where = where != NULL ? where : head->where;
     finding_t *finding =

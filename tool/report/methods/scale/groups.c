@@ -56,11 +56,6 @@ static void offer(grouping_t *grouping, size_t index, bond_t bond, uint64_t valu
     join(grouping, index, *holder - 1);
 }
 
-static bool is_presence(const deviation_t *deviation)
-{
-    return deviation->change == CHANGE_APPEARED || deviation->change == CHANGE_VANISHED;
-}
-
 static bool leads(const deviation_t *deviation)
 {
     return deviation->excuse == NULL && !deviation->supports;

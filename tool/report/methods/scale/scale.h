@@ -33,6 +33,11 @@ typedef struct deviation {
     size_t finding;     /* the one that it is part of, from 1; or 0 */
 } deviation_t;
 
+static inline bool is_presence(const deviation_t *deviation)
+{
+    return deviation->change == CHANGE_APPEARED || deviation->change == CHANGE_VANISHED;
+}
+
 typedef struct feature_key {
     uint64_t identity;
     quantity_t quantity;
@@ -77,6 +82,11 @@ void scale_excuse(outlook_t *outlook);
 void scale_group(outlook_t *outlook);
 void scale_trend(outlook_t *outlook);
 void scale_report(const outlook_t *outlook, findings_t *findings, pool_t *pool);
+
+/* For scale_excuse: marks the blocks that only support, among the deviations from `first` on, which
+ * are in the order in which they first ran. `reshaped` says that new or lost paths have an excuse.
+ */
+void scale_weigh_blocks(outlook_t *outlook, size_t first, bool reshaped);
 
 /* "calls", "bytes" or "runs" */
 const char *deviation_unit(const deviation_t *deviation);

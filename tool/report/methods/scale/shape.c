@@ -32,6 +32,13 @@ bool shape_on_new_axis(const shape_t *shape, const feature_t *feature)
     return false;
 }
 
+bool shape_takes_leftovers(const ranks_t *ranks, uint32_t size)
+{
+    rank_range_t first = ranks->ranges[0], last = ranks->ranges[ranks->count - 1];
+    return (ranks->count == 1 && first.first <= 1 && first.last + 1 < size) ||
+           (last.first + 1 == size && ranks_size(ranks) == 1U + (first.last == 0));
+}
+
 static void lay_out(shape_t *shape, grid_t grid)
 {
     shape->grid = grid;

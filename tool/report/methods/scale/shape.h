@@ -19,6 +19,9 @@ typedef struct shape {
 
 shape_t shape_of(const training_t *training);
 
+/* Whether these are the ranks that get what a division leaves over: the first few, or the last. */
+bool shape_takes_leftovers(const ranks_t *ranks, uint32_t size);
+
 /* Whether all of the feature's peers are neighbours along one of the new axes. */
 bool shape_on_new_axis(const shape_t *shape, const feature_t *feature);
 

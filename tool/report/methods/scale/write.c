@@ -85,7 +85,7 @@ static void write_limits(const outlook_t *outlook, const page_t *page)
     if (aside > 0)
         heap_append(&text, " %s set aside.", page_counted(page, aside, "deviation"));
     if (outlook->blocks == 0)
-        heap_append(&text, " Branches were not counted in all runs.");
+        heap_append(&text, " No branches were compared.");
     if (!outlook->whole)
         heap_append(&text, " The run has not finished, so counts that are too low say nothing.");
     page_paragraph(page, 0, pool_take(page->pool, text));
@@ -107,7 +107,12 @@ static void write_trend(const outlook_t *outlook, const page_t *page)
 
 void scale_text(const void *state, page_t *page)
 {
-    const outlook_t *outlook = ((const scale_t *)state)->outlook;
+    const scale_t *scale = state;
+    const outlook_t *outlook = scale->outlook;
+    if (outlook == NULL && scale->census.ranks.count > 0)
+        page_paragraph(
+            page, 0,
+            "Scaling: recorded. To check a run, name four or more of other sizes with --baseline.");
     if (outlook == NULL)
         return;
     fputc('\n', page->out);
