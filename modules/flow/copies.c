@@ -108,10 +108,11 @@ INLINE void *note(char *to, const char *from, size_t bytes, uint64_t before, pri
                                  .sum = sum,
                                  .blocks = 1,
                                  .primitive = (uint8_t)primitive,
+                                 .compared = !overlap,
                                  .spoilt = differs != 0};
     own_head = trace_add(&movement) + 1;
     if (strata_unlikely(differs != 0))
-        spoils_add(own_head - 1, &movement,
+        spoils_add(own_head - 1, &movement, from,
                    tail_of(to, bytes) == before && tail_of(from, bytes) != before);
     return to;
 }

@@ -210,7 +210,7 @@ static bool by_elimination(const evidence_t *evidence, const way_t *way, dossier
     const unsigned tampered = STEP_FOREIGN | STEP_REPLACED;
     for (int i = 0; i < way->count; i++) {
         const step_t *step = way->steps[i];
-        if (step->primitive >= PRIMITIVE_VM_READV &&
+        if (step->primitive >= PRIMITIVE_VM_READV && !(step->flags & STEP_COMPARED) &&
             (bad == NULL || (step->flags & tampered & ~bad->flags) != 0))
             bad = step;
     }

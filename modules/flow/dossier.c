@@ -74,12 +74,15 @@ void file_report(const file_t *file, strata_finding_t finding)
 static step_t step_of(const spoil_t *spoil)
 {
     const movement_t *movement = &spoil->movement;
-    return (step_t){
-        .bytes = (int64_t)movement->bytes,
-        .spots = {places_spot(movement->at[END_FROM]), places_spot(movement->at[END_TO])},
-        .site = places_code(movement->site).location,
-        .primitive = movement->primitive,
-        .damage = (uint8_t)spoil->damage};
+    uint64_t from = movement->at[END_FROM];
+    return (step_t){.bytes = (int64_t)movement->bytes,
+                    .spots = {is_local(movement, END_FROM) ? places_spot(from)
+                                                           : (spot_t){movement->space, from},
+                              places_spot(movement->at[END_TO])},
+                    .site = places_code(movement->site).location,
+                    .primitive = movement->primitive,
+                    .damage = (uint8_t)spoil->damage,
+                    .flags = STEP_COMPARED};
 }
 
 void dossiers_note_collective(uint64_t cause)
@@ -103,6 +106,7 @@ static void save_hop(strata_record_t *record, const hop_t *hop)
     strata_record_number(record, (uint64_t)step->offset);
     strata_record_number(record, (uint64_t)step->bytes);
     strata_record_string(record, damages[step->damage]);
+    strata_record_number(record, (step->flags & STEP_COMPARED) != 0);
     for (end_t end = END_FROM; end <= END_TO; end++) {
         strata_record_string(record, spaces[step->spots[end].space % SPACE_KINDS]);
         strata_record_number(record, step->spots[end].at);

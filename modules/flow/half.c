@@ -162,6 +162,8 @@ static void settle(pursuit_t *pursuit)
     const quarry_t *quarry = pursuit->quarry;
     code_t code = places_code(movement->site);
     end_t other = pursuit->near == END_FROM ? END_TO : END_FROM;
+    uint16_t flags = (code.foreign ? STEP_FOREIGN : 0) | (movement->compared ? STEP_COMPARED : 0) |
+                     (primitive_is_replaced(movement->primitive) ? STEP_REPLACED : 0);
     step_t *first = steps + pursuit->first_step, *end = steps + pursuit->half.count;
     for (step_t *step = first; step < end && pursuit->near == END_TO; step++)
         if (step->spots[END_TO].space == own_space)
@@ -175,9 +177,7 @@ static void settle(pursuit_t *pursuit)
         step->site = code.location;
         step->sum = movement->sum;
         step->unit = (uint32_t)movement->bytes;
-        step->flags = (last ? STEP_LAST : 0) | (summed ? STEP_SUMMED : 0) |
-                      (code.foreign ? STEP_FOREIGN : 0) |
-                      (primitive_is_replaced(movement->primitive) ? STEP_REPLACED : 0);
+        step->flags = flags | (last ? STEP_LAST : 0) | (summed ? STEP_SUMMED : 0);
         if (last)
             pursuit->ended += step->bytes;
         else if (!area_add(&transit, far.at, step->bytes, step->offset))

@@ -11,11 +11,12 @@
 #pragma GCC visibility push(hidden)
 
 enum {
-    STEP_SUMMED = 1,   /* it is a whole movement, whose `sum` it has */
-    STEP_LAST = 2,     /* of its half, for these bytes: it reaches a transport or a send buffer */
-    STEP_FOREIGN = 4,  /* see code_t */
-    STEP_REPLACED = 8, /* see primitive_is_replaced */
-    STEP_CHANGED = 16, /* its target no longer holds what it put there */
+    STEP_SUMMED = 1,    /* it is a whole movement, whose `sum` it has */
+    STEP_LAST = 2,      /* of its half, for these bytes: it reaches a transport or a send buffer */
+    STEP_FOREIGN = 4,   /* see code_t */
+    STEP_REPLACED = 8,  /* see primitive_is_replaced */
+    STEP_CHANGED = 16,  /* its target no longer holds what it put there */
+    STEP_COMPARED = 32, /* see movement_t */
 };
 
 /* What one movement did with some bytes of the message. Those of the header have negative offsets.

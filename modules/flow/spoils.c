@@ -43,10 +43,9 @@ static int64_t find_shift(const spoil_t *spoil, const char *to, const char *from
     return 0;
 }
 
-void spoils_add(uint64_t number, const movement_t *movement, bool stale)
+void spoils_add(uint64_t number, const movement_t *movement, const char *from, bool stale)
 {
     const char *to = (const char *)movement->at[END_TO];
-    const char *from = (const char *)movement->at[END_FROM];
     spoil_t *spoil = &spoils[count++ % KEPT];
     spoil->stamp = 0;
     spoil->movement = *movement;

@@ -25,8 +25,9 @@ typedef struct spoil {
     bool explained; /* it belongs to a message, or has been put down to a collective */
 } spoil_t;
 
-/* From the hook. `stale` says that the end of the target held the same before. */
-void spoils_add(uint64_t number, const movement_t *movement, bool stale);
+/* From a hook. `from` has what the target should hold, and `stale` says that the target's end held
+ * the same before. */
+void spoils_add(uint64_t number, const movement_t *movement, const char *from, bool stale);
 
 /* These two need the lock, and give NULL if there is none. */
 spoil_t *spoils_find(uint64_t number);

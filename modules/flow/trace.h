@@ -58,7 +58,8 @@ typedef struct movement {
     uint32_t stamp; /* its number plus one, once it is whole */
     uint16_t blocks;
     uint8_t primitive;
-    bool spoilt; /* the target differed from the source afterwards */
+    bool compared : 1; /* the target with the source, afterwards */
+    bool spoilt : 1;   /* and they differed */
 } movement_t;
 
 static inline bool is_local(const movement_t *movement, end_t end)

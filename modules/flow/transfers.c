@@ -1,6 +1,6 @@
 /* The hooks on what the kernel moves: cross-memory attach, and TCP. A place in a connection is the
  * number of bytes that went before it, which both ends can count. */
-#include "trace.h"
+#include "reference.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -51,7 +51,8 @@ static connection_t *connection_of(int descriptor)
     return connection->own_port != 0 ? connection : NULL;
 }
 
-static void add(movement_t movement, const void *local, uint64_t far, size_t bytes)
+static void add(movement_t movement, const void *local, uint64_t far, size_t bytes,
+                reference_t *reference)
 {
     bool reads = is_local(&movement, END_TO);
     movement.at[END_FROM] = reads ? far : (uintptr_t)local;
@@ -60,18 +61,29 @@ static void add(movement_t movement, const void *local, uint64_t far, size_t byt
     movement.blocks = 1;
     movement.sum = reads ? copies_sum(local, bytes) : 0;
     if (bytes > 0)
-        trace_add(&movement);
+        reference_add(reference, &movement);
 }
 
-static ssize_t note_socket(ssize_t done, int descriptor, const struct iovec *pieces, size_t count,
-                           int flags, primitive_t primitive, const void *site)
+static bool is_in_stream(int flags)
 {
-    connection_t *connection =
-        done > 0 && !(flags & (MSG_PEEK | MSG_OOB | MSG_TRUNC | MSG_ERRQUEUE))
-            ? connection_of(descriptor)
-            : NULL;
+    return !(flags & (MSG_PEEK | MSG_OOB | MSG_TRUNC | MSG_ERRQUEUE));
+}
+
+static reference_t before_socket(int descriptor, const struct iovec *pieces, size_t count,
+                                 int flags, primitive_t primitive)
+{
+    if (primitive >= PRIMITIVE_VM_WRITEV || !primitive_is_replaced(primitive) ||
+        !is_in_stream(flags) || connection_of(descriptor) == NULL)
+        return (reference_t){0};
+    return reference_of_socket(descriptor, pieces, count);
+}
+
+static void note_socket(ssize_t done, int descriptor, const struct iovec *pieces, size_t count,
+                        int flags, primitive_t primitive, const void *site, reference_t *reference)
+{
+    connection_t *connection = is_in_stream(flags) ? connection_of(descriptor) : NULL;
     if (connection == NULL)
-        return done;
+        return;
     movement_t movement = {.site = site, .primitive = (uint8_t)primitive};
     bool reads = is_local(&movement, END_TO);
     uint64_t own = connection->own_port, far = connection->far_port;
@@ -79,11 +91,10 @@ static ssize_t note_socket(ssize_t done, int descriptor, const struct iovec *pie
     movement.space = space_of(SPACE_SOCKET, reads ? far << 16 | own : own << 16 | far);
     for (size_t i = 0, left = (size_t)done; i < count && left > 0; i++) {
         size_t bytes = MIN(left, pieces[i].iov_len);
-        add(movement, pieces[i].iov_base, *passed, bytes);
+        add(movement, pieces[i].iov_base, *passed, bytes, reference);
         *passed += bytes;
         left -= bytes;
     }
-    return done;
 }
 
 typedef struct pieces {
@@ -100,8 +111,8 @@ static const char *advance(pieces_t *pieces, size_t bytes)
     return start;
 }
 
-static ssize_t note_attached(ssize_t done, pid_t process, pieces_t local, pieces_t far,
-                             primitive_t primitive, const void *site)
+static void note_attached(ssize_t done, pid_t process, pieces_t local, pieces_t far,
+                          primitive_t primitive, const void *site, reference_t *reference)
 {
     const movement_t movement = {.space = space_of(SPACE_MEMORY, (uint64_t)process),
                                  .site = site,
@@ -110,10 +121,9 @@ static ssize_t note_attached(ssize_t done, pid_t process, pieces_t local, pieces
         size_t bytes = MIN(local.next->iov_len - local.used, far.next->iov_len - far.used);
         bytes = MIN(bytes, (size_t)left);
         const char *here = advance(&local, bytes);
-        add(movement, here, (uintptr_t)advance(&far, bytes), bytes);
+        add(movement, here, (uintptr_t)advance(&far, bytes), bytes, reference);
         left -= (ssize_t)bytes;
     }
-    return done;
 }
 
 #define ONE &(struct iovec){(void *)data, bytes}, 1
@@ -122,10 +132,13 @@ static ssize_t note_attached(ssize_t done, pid_t process, pieces_t local, pieces
     static ssize_t(*next_##name) parameters;                                                       \
     static ssize_t hook_##name parameters                                                          \
     {                                                                                              \
+        reference_t reference = before_socket(fd, __VA_ARGS__, PRIMITIVE_##primitive);             \
         ssize_t done = next_##name arguments;                                                      \
-        return done > 0 ? note_socket(done, fd, __VA_ARGS__, PRIMITIVE_##primitive,                \
-                                      __builtin_return_address(0))                                 \
-                        : done;                                                                    \
+        if (done > 0)                                                                              \
+            note_socket(done, fd, __VA_ARGS__, PRIMITIVE_##primitive, __builtin_return_address(0), \
+                        &reference);                                                               \
+        reference_free(&reference);                                                                \
+        return done;                                                                               \
     }
 
 #define ATTACH_HOOK(name, primitive)                                                               \
@@ -133,9 +146,16 @@ static ssize_t note_attached(ssize_t done, pid_t process, pieces_t local, pieces
     static ssize_t hook_##name(pid_t process, const struct iovec *local, unsigned long locals,     \
                                const struct iovec *far, unsigned long fars, unsigned long flags)   \
     {                                                                                              \
-        return note_attached(next_##name(process, local, locals, far, fars, flags), process,       \
-                             (pieces_t){local, local + locals, 0}, (pieces_t){far, far + fars, 0}, \
-                             PRIMITIVE_##primitive, __builtin_return_address(0));                  \
+        reference_t reference = {0};                                                               \
+        if (PRIMITIVE_##primitive < PRIMITIVE_VM_WRITEV &&                                         \
+            primitive_is_replaced(PRIMITIVE_##primitive))                                          \
+            reference = reference_of_process(process, local, locals, far, fars);                   \
+        ssize_t done = next_##name(process, local, locals, far, fars, flags);                      \
+        note_attached(done, process, (pieces_t){local, local + locals, 0},                         \
+                      (pieces_t){far, far + fars, 0}, PRIMITIVE_##primitive,                       \
+                      __builtin_return_address(0), &reference);                                    \
+        reference_free(&reference);                                                                \
+        return done;                                                                               \
     }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -45,10 +45,12 @@ const flow_hop_t *flow_other_end(const flow_dossier_t *dossier)
     if (dossier->bad == 0 || strcmp(dossier->basis, "elimination") != 0)
         return NULL;
     const flow_hop_t *bad = &dossier->hops[dossier->bad - 1];
-    if (strcmp(bad->from.space, "socket") == 0)
-        return dossier->bad > 1 ? bad - 1 : NULL;
-    return strcmp(bad->to.space, "socket") == 0 && dossier->bad < dossier->hop_count ? bad + 1
-                                                                                     : NULL;
+    const flow_hop_t *other = NULL;
+    if (strcmp(bad->from.space, "socket") == 0 && dossier->bad > 1)
+        other = bad - 1;
+    else if (strcmp(bad->to.space, "socket") == 0 && dossier->bad < dossier->hop_count)
+        other = bad + 1;
+    return other != NULL && !other->compared ? other : NULL;
 }
 
 const flow_hop_t *flow_last_good_hop(const flow_dossier_t *dossier)
@@ -125,6 +127,7 @@ static void explain(flow_state_t *state, flow_dossier_t *dossier, finding_t *fin
 {
     pool_t *pool = conclusion->study->pool;
     bool by_library = finding->blame == STRATA_BLAME_LIBRARY;
+    state->reproducible |= by_library;
     if (by_library) {
         add_suspect(state, dossier);
     } else {

@@ -18,6 +18,7 @@ static flow_hop_t read_hop(cursor_t *body, pool_t *pool)
     hop.offset = (int64_t)cursor_number(body);
     hop.bytes = cursor_number(body);
     hop.damage = cursor_text(body, pool);
+    hop.compared = cursor_number(body) != 0;
     hop.from.space = cursor_text(body, pool);
     hop.from.at = cursor_number(body);
     hop.to.space = cursor_text(body, pool);

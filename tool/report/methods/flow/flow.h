@@ -25,6 +25,7 @@ typedef struct flow_hop {
     int64_t offset; /* negative in the header */
     uint64_t bytes;
     const char *damage;
+    bool compared; /* its target with its source */
     struct {
         const char *space;
         uint64_t at;
@@ -61,6 +62,7 @@ typedef struct flow_state {
     map_t suspects;         /* by their cause */
     flow_dossier_t **shown; /* those that stand for a finding */
     size_t shown_count;
+    bool reproducible; /* some finding with a dossier blames the library */
 } flow_state_t;
 
 extern const method_t method_flow;

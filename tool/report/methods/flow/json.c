@@ -38,6 +38,7 @@ static json_t *hop_object(const flow_hop_t *hop)
                                (json_int_t)hop->offset, "bytes", report_json_number(hop->bytes),
                                "from", "space", hop->from.space, "at", (json_int_t)hop->from.at,
                                "to", "space", hop->to.space, "at", (json_int_t)hop->to.at);
+    report_json_set(object, "compared", json_boolean(hop->compared));
     report_json_set(object, "where", report_json_place(hop->place));
     return object;
 }

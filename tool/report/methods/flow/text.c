@@ -92,7 +92,7 @@ void flow_text(const void *memory, page_t *page)
     size_t shown = page_limit(page, state->shown_count, 1, 2);
     for (size_t i = 0; i < shown; i++)
         write_dossier(state->shown[i], page);
-    if (state->dossiers.count > 0)
+    if (state->reproducible)
         page_paragraph(page, 0,
                        "`strata reproduce` writes a small program with the failing operation.");
 }
