@@ -12,8 +12,8 @@ enum {
 static double refine(double square, double tolerance)
 {
     double x = square;
-    for (; fabs(x * x - square) > tolerance; x = (x + square / x) / 2) {
-    }
+    while (fabs(x * x - square) > tolerance)
+        x = (x + square / x) / 2;
     return x;
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Jobs that only look stuck, and what can be learnt of a job while it runs.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load hang
 

@@ -90,6 +90,7 @@ static void thread_sends(void)
 
 static int farewell(MPI_Comm comm, int key, void *attribute, void *state)
 {
+    (void)comm, (void)key, (void)attribute, (void)state;
     work();
     return MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
 }

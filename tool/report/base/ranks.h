@@ -32,7 +32,7 @@ uint32_t ranks_first(const ranks_t *set);
 /* The rank after one of the set, which lies in the range with this index; or RANK_UNKNOWN. */
 static inline uint32_t ranks_after(const ranks_t *set, uint32_t rank, uint32_t *range)
 {
-    if (rank < set->ranges[*range].last)
+    if (*range < set->count && rank < set->ranges[*range].last)
         return rank + 1;
     return ++*range < set->count ? set->ranges[*range].first : RANK_UNKNOWN;
 }

@@ -122,7 +122,7 @@ size_t ledger_find(const ledger_t *ledger, uint32_t receiver, int32_t sender, st
     size_t low = lower_bound(ledger, key);
     size_t high = lower_bound(ledger, key + (sender >= 0 ? 1 : (uint64_t)1 << 32));
     *first = low < high ? &ledger->strays[low] : NULL;
-    return high - low;
+    return *first != NULL ? high - low : 0;
 }
 
 static bool may_match(const stray_t *stray, const need_t *need)
