@@ -210,8 +210,12 @@ static bool regions_check(const strata_call_t *call, const side_t *send, const s
                     receive->blocks > 0;
     if (!(replaces || region_check(call, send, read)) || !region_check(call, receive, written))
         return false;
+    /* Programs overlap blocks on purpose where they know that the ranks send equal values. */
     if (region_meets_itself(written))
-        return refuse(call, "overlapping-type", "the %s names some bytes twice", receive->name);
+        return written->count > 1
+                   ? caution(call, "overlapping-blocks", "blocks of the %s overlap", receive->name)
+                   : refuse(call, "overlapping-type", "the %s names some bytes twice",
+                            receive->name);
     if (!regions_meet(read, written))
         return true;
     strata_kind_t kind = call->function->kind;

@@ -97,7 +97,7 @@ static void datatypes(void)
 static void collectives(void)
 {
     int ones[] = {1, 1}, same[] = {0, 0}, apart[] = {1, 0}, *root_only = rank == 0 ? b : NULL;
-    MPI_Datatype its_type = rank == 0 ? MPI_INT : MPI_DATATYPE_NULL;
+    MPI_Datatype i = MPI_INT, its_type = rank == 0 ? MPI_INT : MPI_DATATYPE_NULL;
     BAD(MPI_Bcast(a, 1, MPI_INT, 2, WORLD));                            /* error: rank */
     BAD(MPI_Allreduce(a, a, 1, MPI_INT, MPI_SUM, WORLD));               /* error: alias */
     BAD(MPI_Allreduce(x, y, 1, MPI_DOUBLE, MPI_BAND, WORLD));           /* error: operator */
@@ -107,8 +107,8 @@ static void collectives(void)
     BAD(MPI_Allreduce(a, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, WORLD));    /* error: in-place */
     BAD(MPI_Reduce(MPI_IN_PLACE, b, 1, MPI_INT, MPI_SUM, 0, WORLD));    /* error: in-place */
     BAD(MPI_Allgatherv(a, 1, MPI_INT, b, NULL, apart, MPI_INT, WORLD)); /* error: null-pointer */
-    BAD(MPI_Allgatherv(a, 1, MPI_INT, b, ones, same, MPI_INT, WORLD)); /* error: overlapping-type */
-    BAD(MPI_Allreduce(a, b, 1, MPI_CHAR, MPI_MAX, WORLD));             /* warning: operator */
+    BAD(MPI_Allgatherv(a, 1, MPI_INT, b, ones, same, i, WORLD)); /* warning: overlapping-blocks */
+    BAD(MPI_Allreduce(a, b, 1, MPI_CHAR, MPI_MAX, WORLD));       /* warning: operator */
     MPI_Allreduce(a, b, 1, MPI_2INT, MPI_MAXLOC, WORLD);
     MPI_Allgather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, b, 1, MPI_INT, WORLD);
     MPI_Gather(a, 1, MPI_INT, root_only, rank == 0 ? 1 : -1, its_type, 0, WORLD);
