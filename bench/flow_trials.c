@@ -75,7 +75,7 @@ static void (*const functions[])(const trial_t *) = {ALL(NAME)};
 
 static trial_t choose(int largest)
 {
-    int orders = 0;
+    int orders = 1;
     while (16 << orders <= largest)
         orders++;
     trial_t trial = {.way = (way_t)below(WAYS), .type = MPI_UINT64_T};

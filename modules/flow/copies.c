@@ -2,12 +2,16 @@
  * cache, since its arguments can be right and its work wrong. */
 #include "spoils.h"
 
+#include <strata/record.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
 enum {
-    LARGEST_MERGED = 1024 /* larger blocks are few enough to have a movement each */
+    LARGEST_MERGED = 1024, /* larger blocks are few enough to have a movement each */
+    WATCHED = 64,
+    SMALLEST_PAGE = 4096,
 };
 
 typedef uint64_t pair_t __attribute__((vector_size(16), aligned(1), may_alias));
@@ -117,6 +121,31 @@ INLINE void *note(char *to, const char *from, size_t bytes, uint64_t before, pri
     return to;
 }
 
+/* Reading on to the end of a page is safe. */
+static size_t room_after(const char *end)
+{
+    size_t room = -(uintptr_t)end % SMALLEST_PAGE;
+    return room < WATCHED ? room : WATCHED;
+}
+
+/* Another library's memcpy may write more than it was asked to. That is taken for a fact if the
+ * bytes after the target have changed into those after the source. */
+static void *hook_foreign_memcpy(void *to, const void *from, size_t bytes)
+{
+    const char *beyond = (const char *)to + bytes, *source = (const char *)from + bytes;
+    size_t more = bytes > 0 ? MIN(room_after(beyond), room_after(source)) : 0;
+    char old[WATCHED];
+    for (size_t at = 0; at < more; at++)
+        old[at] = beyond[at];
+    uint64_t before = tail_of(to, bytes);
+    next_memcpy(to, from, bytes);
+    while (more > 0 && beyond[more - 1] == old[more - 1])
+        more--;
+    if (more >= sizeof(uint32_t) && memcmp(beyond, source, more) == 0)
+        bytes += more;
+    return note(to, from, bytes, before, PRIMITIVE_MEMCPY, __builtin_return_address(0));
+}
+
 #define COPY_HOOK(name, primitive, parameters, ...)                                                \
     static void *hook_##name parameters                                                            \
     {                                                                                              \
@@ -136,7 +165,12 @@ COPY_HOOK(memmove_chk, PRIMITIVE_MEMMOVE, (COPY, size_t room), to, from, bytes, 
 
 void copies_hook(void)
 {
-    HOOK("memcpy", memcpy, PRIMITIVE_MEMCPY);
+    /* Our own memcpy is the one that the MPI's libraries get. */
+    if (strata_locate((const void *)memcpy, NULL) == STRATA_OWNER_RUNTIME)
+        HOOK("memcpy", memcpy, PRIMITIVE_MEMCPY);
+    else
+        trace_hook("memcpy", PRIMITIVE_MEMCPY, (strata_function_t)hook_foreign_memcpy,
+                   (strata_function_t *)&next_memcpy);
     HOOK("memmove", memmove, PRIMITIVE_MEMMOVE);
     HOOK("__memcpy_chk", memcpy_chk, PRIMITIVE_NONE);
     HOOK("__memmove_chk", memmove_chk, PRIMITIVE_NONE);

@@ -73,7 +73,7 @@ static void conclude(const evidence_t *evidence, way_t way, const step_t *bad, b
     bool on_way = bad == NULL;
     for (int i = 0; i < way.count; i++)
         on_way |= way.steps[i] == bad;
-    if (!on_way)
+    if (!on_way && bad != NULL)
         way = (way_t){.steps = {bad}, .count = 1};
     dossier->basis = basis;
     dossier->hop_count = way.count;

@@ -225,20 +225,20 @@ static inquiry_t *gather(const incident_t *incident, file_t *file)
     find_changes(&half);
     size_t size;
     const char *shape = quarry.data.type != NULL ? shape_of(quarry.data.type, &size) : NULL;
-    *inquiry = (inquiry_t){.file = file,
-                           .trouble = trouble_of(incident),
-                           .evidence = {.sender = incident->verdict->send.rank,
-                                        .delivered = delivered_bytes(incident),
-                                        .stray = incident->stray,
-                                        .exposed = incident->exposed},
-                           .half = half_copy(&half),
-                           .header_bytes = incident->arrival->delivery != STRATA_DELIVERY_WHOLE
-                                               ? quarry.header_bytes
-                                               : 0,
-                           .intent = intent_of(incident),
-                           .digests = malloc(digests_size(quarry.data.end) + 1),
-                           .call = incident->message->function->name,
-                           .shape = shape != NULL ? strdup(shape) : NULL};
+    *inquiry = (inquiry_t){
+        .file = file,
+        .trouble = trouble_of(incident),
+        .evidence = {.sender = incident->verdict->send.rank,
+                     .delivered = delivered_bytes(incident),
+                     .stray = incident->stray,
+                     .exposed = spoils_since(quarry.since) ? 0 : incident->exposed},
+        .half = half_copy(&half),
+        .header_bytes =
+            incident->arrival->delivery != STRATA_DELIVERY_WHOLE ? quarry.header_bytes : 0,
+        .intent = intent_of(incident),
+        .digests = malloc(digests_size(quarry.data.end) + 1),
+        .call = incident->message->function->name,
+        .shape = shape != NULL ? strdup(shape) : NULL};
     if (inquiry->digests != NULL)
         digests_take(quarry.data, inquiry->digests);
     if (quarry.data.end <= SKETCHED_BYTES)

@@ -40,7 +40,7 @@ static bool has_meddlers_below(const strata_instance_t *self)
 {
     const strata_layer_info_t *layer = strata_layer_of(self);
     while ((layer = strata_layer_info(layer->position + 1)) != NULL)
-        if (layer->entry >= 0 && (layer->module == NULL || strcmp(layer->module, "checksum") != 0))
+        if (layer->module == NULL || (layer->entry >= 0 && strcmp(layer->module, "checksum") != 0))
             return true;
     return false;
 }

@@ -61,6 +61,14 @@ void spoils_add(uint64_t number, const movement_t *movement, const char *from, b
     spoil->stamp = number + 1;
 }
 
+bool spoils_since(uint64_t number)
+{
+    for (const spoil_t *spoil = spoils; spoil < spoils + KEPT; spoil++)
+        if (spoil->stamp > number)
+            return true;
+    return false;
+}
+
 spoil_t *spoils_find(uint64_t number)
 {
     for (spoil_t *spoil = spoils; spoil < spoils + KEPT; spoil++)

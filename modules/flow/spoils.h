@@ -29,6 +29,9 @@ typedef struct spoil {
  * the same before. */
 void spoils_add(uint64_t number, const movement_t *movement, const char *from, bool stale);
 
+/* Whether a movement from this number on was spoilt, and so may have hit any memory. */
+bool spoils_since(uint64_t number);
+
 /* These two need the lock, and give NULL if there is none. */
 spoil_t *spoils_find(uint64_t number);
 spoil_t *spoils_unexplained(void);

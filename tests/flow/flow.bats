@@ -58,6 +58,21 @@ campaign() {
         '["broken-flow","lost",500,"gap",1]'
 }
 
+@test "a copy that runs on into a gap of the receive type is found, though the data is right" {
+    only_on openmpi "MPICH unpacks this type with no memcpy"
+    cases=$(program $CASES)
+    LD_PRELOAD=$(library tests/flow/programs/overrun.c -fno-builtin) job "$STRATA" run --with flow --out run -- \
+        "$MPIRUN" -n 1 "$cases" overrun : -n 1 env OVERRUN=1 "$cases" overrun
+    assert_equal "$(report run '.findings[] | [.kind, .blame, .damage, .length, .offset % 4096, .hop.basis]')" \
+        '["broken-flow","library","stray",8,0,"bounds"]'
+}
+
+@test "threads that send at once pass" {
+    under --with flow -- "$(program $CASES -pthread)" threads
+    assert_status 0
+    assert_equal "$(report run '[.findings, .run.flow.messages.verified + .run.flow.messages.untraced]')" '[[],480]'
+}
+
 @test "a tool's faults are located with no trace of them, and are one finding each beside checksum" {
     configure "module flow" "module checksum" "module $(library tests/flow/programs/meddler.c)"
     under -- "$(program $CASES)" meddled

@@ -2,11 +2,14 @@
  *   meddled   one for each fault of meddler.c; `abort` ends the job as soon as the first has come
  *   own       the program spoils a send buffer, a receive buffer and a broadcast's while in flight
  *   legal     look-alikes: gaps that change, interleaved receives, one buffer for two sends, itself
+ *   overrun   a strided message, for overrun.c
+ *   threads   four threads exchange messages of many sizes at once
  *   patched   the library's slot for memcpy leads to a function that shortens one copy */
 #include "tags.h"
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,17 +125,45 @@ static void patched(void)
     EXCHANGE(6000, MPI_BYTE, 0);
 }
 
+static void overrun(void)
+{
+    EXCHANGE(1, strided, 0);
+}
+
+static void *chat(void *argument)
+{
+    int tag = (int)(intptr_t)argument;
+    char *out = buffer + tag * (BYTES / 2), *in = out + BYTES / 4;
+    for (int round = 0; round < 60; round++) {
+        MPI_Request request;
+        MPI_Irecv(in, 8 << round % 14, MPI_BYTE, 1 - rank, tag, WORLD, &request);
+        MPI_Send(out, 8 << round % 14, MPI_BYTE, 1 - rank, tag, WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t others[4];
+    fill();
+    for (intptr_t i = 0; i < 4; i++)
+        pthread_create(&others[i], NULL, chat, (void *)i);
+    for (int i = 0; i < 4; i++)
+        pthread_join(others[i], NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"meddled", meddled},
-                 {"abort", abort_after_first},
-                 {"own", own},
-                 {"legal", legal},
-                 {"patched", patched}};
-    MPI_Init(&argc, &argv);
+    } cases[] = {{"meddled", meddled}, {"abort", abort_after_first}, {"own", own},
+                 {"legal", legal},     {"patched", patched},         {"overrun", overrun},
+                 {"threads", threads}};
+    MPI_Init_thread(&argc, &argv,
+                    strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &(int){0});
     MPI_Comm_rank(WORLD, &rank);
     buffer = malloc(2 * BYTES);
     MPI_Type_vector(BYTES / BLOCK, BLOCK, 2 * BLOCK, MPI_BYTE, &strided);

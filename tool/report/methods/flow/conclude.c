@@ -87,7 +87,7 @@ static const char *hops_phrase(const flow_dossier_t *dossier, pool_t *pool)
     if (good != NULL)
         heap_append(&text, "; the last good hop is %s on rank %u", flow_hop_phrase(good, pool),
                     good->rank);
-    if (dossier->bad > 0) {
+    if (dossier->bad > 0 && dossier->hops != NULL) {
         const flow_hop_t *bad = &dossier->hops[dossier->bad - 1];
         heap_append(&text, "; the first bad hop is %s on rank %u, %s", flow_hop_phrase(bad, pool),
                     bad->rank, why_bad(dossier->basis));
