@@ -4,6 +4,7 @@
 
 #include "core/entry/function.h"
 #include "core/loader/hook.h"
+#include "core/run/attempt.h"
 #include "core/run/death.h"
 #include "core/run/journal.h"
 #include "core/run/objects.h"
@@ -155,6 +156,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* The kernel puts the context a little above this frame. Whoever calls us as a plain handler
      * passes none, and then it is whatever a register held. */
     if ((uintptr_t)context - (uintptr_t)__builtin_frame_address(0) < CONTEXT_DISTANCE) {
+        if (attempt_abandon(number, info, context))
+            return;
         sound = context;
         death_review(&sound->uc_sigmask, number);
     }

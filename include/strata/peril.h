@@ -26,6 +26,11 @@ STRATA_API strata_status_t strata_peril_watch(strata_peril_handler_t handler);
 /* Copies memory that may not be there, and returns how many bytes from its start it got. */
 STRATA_API size_t strata_peek(void *into, uintptr_t from, size_t size);
 
+/* Runs code that follows pointers which may be bad, such as an unwinder, and returns false if a
+ * fault has ended it. The code must hold no lock there. Faults are caught from the start of
+ * MPI_Init on, in a process that records. */
+STRATA_API bool strata_attempt(void (*work)(void *argument), void *argument);
+
 typedef struct strata_binary {
     uintptr_t base;  /* what the loader added to its addresses */
     uintptr_t start; /* of its segments */

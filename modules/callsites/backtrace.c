@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stddef.h>
+#include <strata/peril.h>
 #include <sys/auxv.h>
 #include <unwind.h>
 
@@ -21,14 +22,18 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     return _URC_NO_REASON;
 }
 
-static int compiler_backtrace(void **frames, int capacity)
+static void walk_slowly(void *walk)
 {
-    walk_t walk = {frames, 0, capacity};
-    _Unwind_Backtrace(add_frame, &walk);
-    return walk.count;
+    _Unwind_Backtrace(add_frame, walk);
 }
 
-static int (*unwinder)(void **frames, int capacity) = compiler_backtrace;
+static int (*unwinder)(void **frames, int capacity);
+
+static void walk_quickly(void *argument)
+{
+    walk_t *walk = argument;
+    walk->count = unwinder(walk->frames, walk->capacity);
+}
 
 /* Privately, as libunwind also defines the functions through which C++ throws. */
 static void open_libunwind(void)
@@ -48,5 +53,9 @@ int backtrace_take(void **frames, int capacity)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_libunwind);
-    return unwinder(frames, capacity);
+    /* At a fault on a damaged stack, only the compiler's keeps the frames that it has found. */
+    walk_t walk = {frames, 0, capacity};
+    if (unwinder == NULL || !strata_attempt(walk_quickly, &walk))
+        strata_attempt(walk_slowly, &walk);
+    return walk.count;
 }

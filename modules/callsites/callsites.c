@@ -10,7 +10,7 @@
 
 enum {
     BUCKET_BITS = 11,
-    FIRST_DEPTH = 16, /* unwinding costs by the frame, and the application is seldom further */
+    FIRST_DEPTH = 18, /* unwinding costs by the frame, and the application is seldom further */
     LAST_DEPTH = 1024,
 };
 

@@ -3,6 +3,7 @@
  * room that alloca reserves may still hold those of an earlier call. */
 #include "stack.h"
 
+#include <strata/peril.h>
 #include <unwind.h>
 
 #if defined(__x86_64__)
@@ -34,11 +35,17 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     return _URC_NO_REASON;
 }
 
+static void add_frames(void *stack)
+{
+    _Unwind_Backtrace(add_frame, stack);
+}
+
+/* The unwinder follows whatever lies above a coroutine's first frame, or in a smashed one. */
 void stack_unwind(unwound_t *stack, const uintptr_t *base)
 {
     stack->base = base;
     stack->count = 0;
-    _Unwind_Backtrace(add_frame, stack);
+    strata_attempt(add_frames, stack);
 }
 
 typedef struct list {
