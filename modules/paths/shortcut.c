@@ -11,6 +11,7 @@ enum {
     BYTE_LIMIT = 4 << 20, /* of one thread's shortcuts */
     ATTEMPT_LIMIT = 8,    /* for one state, whose stack may differ in size every time */
     WASTE_LIMIT = 64,     /* before the faster unwinder is worth loading */
+    BUCKET_LIMIT = 64,    /* a recursion may reach one call at one depth by thousands of paths */
     OWN_FRAMES = 8,       /* at most, between an unwinder and the base */
     ENTRY_BYTES = 64,     /* at most, of the program's _start */
 };
@@ -101,31 +102,67 @@ static shortcut_t *learn(shortcuts_t *shortcuts, const strata_call_t *call,
     return shortcut;
 }
 
-static bool prepare(shortcuts_t *shortcuts)
+static bool prepare(shortcuts_t *shortcuts, bool crowded)
 {
+    size_t states = (size_t)graph.states.limit + 1;
     if (shortcuts->attempts == NULL)
-        shortcuts->attempts = calloc((size_t)graph.states.limit + 1, 1);
+        shortcuts->attempts = calloc(states, 1);
     if (shortcuts->scratch == NULL)
         shortcuts->scratch = malloc(sizeof(scratch_t));
-    return shortcuts->attempts != NULL && shortcuts->scratch != NULL;
+    if (crowded && shortcuts->overflow == NULL)
+        shortcuts->overflow = calloc(states, sizeof(shortcut_t *));
+    return shortcuts->attempts != NULL && shortcuts->scratch != NULL &&
+           (!crowded || shortcuts->overflow != NULL);
 }
 
-static const strata_state_t *unwind(shortcuts_t *shortcuts, const strata_call_t *call,
-                                    const uintptr_t *base, shortcut_t **learnt)
+static shortcut_t **overflow_at(const shortcuts_t *shortcuts, const strata_state_t *state)
+{
+    return &shortcuts->overflow[state != NULL ? state->number : 0];
+}
+
+/* The first of the list that holds, or else no_shortcut and the list's length. */
+static inline __attribute__((always_inline, no_sanitize_address)) const shortcut_t *
+search(const shortcut_t *list, const strata_call_t *call, const uintptr_t *base, size_t *length)
+{
+    for (*length = 0; list != NULL; list = list->next, ++*length)
+        if (shortcut_holds(list, call, base))
+            return list;
+    return &no_shortcut;
+}
+
+/* `bucket` is NULL if it is full. Then a shortcut is kept by its state: it cannot be found without
+ * unwinding, but it serves whenever the thread takes the way that it took last time. */
+static __attribute__((no_sanitize_address)) const strata_state_t *
+unwind(shortcuts_t *shortcuts, const strata_call_t *call, const uintptr_t *base,
+       shortcut_t **bucket, const shortcut_t **taken)
 {
     const strata_state_t *state = NULL;
-    if (!prepare(shortcuts))
+    size_t length;
+    if (!prepare(shortcuts, bucket == NULL))
         return NULL;
-    if (shortcuts->wasted >= WASTE_LIMIT && unwind_quickly(shortcuts->scratch, call, &state) &&
-        !is_worth_learning(shortcuts, state))
-        return state;
+    if ((bucket == NULL || shortcuts->wasted >= WASTE_LIMIT) &&
+        unwind_quickly(shortcuts->scratch, call, &state)) {
+        if (bucket == NULL)
+            *taken = search(*overflow_at(shortcuts, state), call, base, &length);
+        if (*taken != &no_shortcut || !is_worth_learning(shortcuts, state))
+            return state;
+    }
     const strata_state_t *guess = state;
     state = unwind_slowly(shortcuts->scratch, call, base);
     /* libunwind guesses its way through code with no unwinding tables, and the compiler's stops. */
     if (guess != NULL && guess != state)
         ++*attempts_at(shortcuts, guess);
-    *learnt = learn(shortcuts, call, state);
-    shortcuts->wasted += *learnt == NULL && shortcuts->wasted < WASTE_LIMIT;
+    if (bucket == NULL) {
+        bucket = overflow_at(shortcuts, state);
+        if ((*taken = search(*bucket, call, base, &length)) != &no_shortcut)
+            return state;
+    }
+    shortcut_t *learnt = learn(shortcuts, call, state);
+    shortcuts->wasted += learnt == NULL && shortcuts->wasted < WASTE_LIMIT;
+    if (learnt != NULL) {
+        learnt->next = *bucket;
+        *taken = *bucket = learnt;
+    }
     return state;
 }
 
@@ -136,32 +173,30 @@ __attribute__((no_sanitize_address)) const strata_state_t *shortcuts_find(shortc
 {
     shortcut_t **bucket =
         &shortcuts->buckets[hash_pair(strata_caller.address, base, SHORTCUT_BUCKET_BITS)];
-    for (const shortcut_t *shortcut = *bucket; shortcut != NULL; shortcut = shortcut->next)
-        if (shortcut_holds(shortcut, call, base)) {
-            *taken = shortcut;
-            return shortcut->state;
-        }
-
+    size_t length;
+    if ((*taken = search(*bucket, call, base, &length)) != &no_shortcut)
+        return (*taken)->state;
     int error = errno;
-    shortcut_t *learnt = NULL;
-    const strata_state_t *state = unwind(shortcuts, call, base, &learnt);
+    const strata_state_t *state =
+        unwind(shortcuts, call, base, length < BUCKET_LIMIT ? bucket : NULL, taken);
     errno = error;
-    if (learnt != NULL) {
-        learnt->next = *bucket;
-        *bucket = learnt;
-    }
-    *taken = learnt != NULL ? learnt : &no_shortcut;
     return state;
+}
+
+static void free_lists(shortcut_t **lists, size_t count)
+{
+    for (size_t i = 0; lists != NULL && i < count; i++)
+        for (shortcut_t *next, *shortcut = lists[i]; shortcut != NULL; shortcut = next) {
+            next = shortcut->next;
+            free(shortcut);
+        }
 }
 
 void shortcuts_clear(shortcuts_t *shortcuts)
 {
-    for (size_t i = 0; i < 1 << SHORTCUT_BUCKET_BITS; i++)
-        for (shortcut_t *next, *shortcut = shortcuts->buckets[i]; shortcut != NULL;
-             shortcut = next) {
-            next = shortcut->next;
-            free(shortcut);
-        }
+    free_lists(shortcuts->buckets, 1 << SHORTCUT_BUCKET_BITS);
+    free_lists(shortcuts->overflow, (size_t)graph.states.count + 1);
+    free((void *)shortcuts->overflow);
     free(shortcuts->attempts);
     free(shortcuts->scratch);
     memset(shortcuts, 0, sizeof(*shortcuts));

@@ -24,8 +24,9 @@ typedef struct shortcut {
 typedef struct shortcuts {
     shortcut_t *buckets[1 << SHORTCUT_BUCKET_BITS];
     size_t bytes;
-    uint32_t wasted;   /* slow walks that gave no shortcut */
-    uint8_t *attempts; /* by the state's number */
+    uint32_t wasted;       /* slow walks that gave no shortcut */
+    uint8_t *attempts;     /* by the state's number */
+    shortcut_t **overflow; /* likewise: those for which their bucket had no room; or NULL */
     struct scratch *scratch;
 } shortcuts_t;
 

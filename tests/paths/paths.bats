@@ -39,6 +39,19 @@ audited() {
     [ "${output##*states=}" -le 20 ]
 }
 
+@test "paths are exact where a recursion reaches one call by hundreds of ways" {
+    audited '' 1 "$(program $PROGRAMS/tree.c -O2 -pthread)" 8 2000
+    assert_contains "$output" 'calls=4002 wrong=0 lost=0 states=514'
+}
+
+@test "a program with a stack that cannot be unwound goes on, with its modes and its handler" {
+    [ "$(uname -m)" = x86_64 ] || skip "the program switches stacks in assembly"
+    job "$STRATA" run --out run -- "$MPIRUN" -n 1 "$(program $PROGRAMS/rootless.c -O2 -lm)"
+    assert_status 0
+    assert_equal "$output" 'calls=900 rounding=kept mask=kept faults=1'
+    assert_equal "$(report run '[.run.outcome, .findings]')" '["finished",[]]'
+}
+
 @test "paths are exact in Fortran" {
     audited '' 1 "$(program $PROGRAMS/twins.f90)"
     assert_contains "$output" 'calls=22 wrong=0 lost=0 states=6'
