@@ -113,6 +113,10 @@ setup_file() {
     only_on openmpi "Debian's mpi4py is built for Open MPI"
     assert_cause python hang 1 stuck.py '# endless'
     assert_equal "$(related python stuck.py '# waiting' .ranks)" 0,2
+    run "$STRATA" report "$BATS_FILE_TMPDIR/python" --all
+    assert_contains "$output" 'its last call that could wait'
+    assert_lacks "$output" MPI.cpython
+    assert_lacks "$output" 'with -g'
 }
 
 @test "the wait-for graph is drawn, and listed by --all" {

@@ -75,6 +75,10 @@ static const place_t *innermost_place(const graph_t *graph, const graph_state_t 
     const char *call = state->call;
     for (uint32_t number = state->frame, steps = 0; number != 0 && steps < OUTWARD_LIMIT; steps++) {
         const graph_frame_t *frame = &graph->frames[number - 1];
+        /* Beyond Python's binding there is only its interpreter. */
+        uint32_t object = frame->location.object;
+        if (object - 1 < payload->object_count && !payload->objects[object - 1].application)
+            break;
         const place_t *place = payload_place(payload, frame->location, call);
         if (place != NULL && place->application)
             return place;

@@ -35,6 +35,14 @@ static bool sections_are_whole(const payload_t *payload)
     return !sections.failed;
 }
 
+/* In the process it passes for the application, so that Python's calls need no unwinding. */
+static bool is_mpi4py(const object_t *object)
+{
+    static const char name[] = "/mpi4py/MPI.";
+    return object->path_size > 0 &&
+           memmem(object->path, object->path_size, name, sizeof(name) - 1) != NULL;
+}
+
 static bool read_objects(payload_t *payload)
 {
     cursor_t sections = payload_sections(payload);
@@ -50,7 +58,7 @@ static bool read_objects(payload_t *payload)
                            .path_size = path.left,
                            .build_id = build_id.at,
                            .build_id_size = build_id.left};
-        object.application = cursor_number(body) == STRATA_OWNER_APPLICATION;
+        object.application = cursor_number(body) == STRATA_OWNER_APPLICATION && !is_mpi4py(&object);
         object.size = cursor_number(body);
         object.modified = cursor_number(body);
         HEAP_PUSH(payload->objects, payload->object_count) = object;
@@ -83,6 +91,8 @@ const place_t *payload_place(const payload_t *payload, strata_location_t locatio
 {
     if (payload->symbols == NULL || location.object == 0 || location.object > payload->object_count)
         return NULL;
-    return symbols_place(payload->symbols, &payload->objects[location.object - 1], location.offset,
-                         call);
+    object_t *object = &payload->objects[location.object - 1];
+    if (!object->application && is_mpi4py(object))
+        return NULL;
+    return symbols_place(payload->symbols, object, location.offset, call);
 }

@@ -80,8 +80,8 @@ static void read_thread(reader_t *reader)
     stand.site = read_call(reader);
     spot_t spot;
     stand.in_mpi = stand.stance != WAITS_PENDING && stand.stance != WAITS_OUTSIDE &&
-                   reader->actor->has_spot &&
-                   stacks_spot(reader->process, id, &spot, reader->pool) && spot.in_mpi;
+                   reader->actor->has_spot && stacks_spot(reader->process, id, &spot) &&
+                   spot.in_mpi;
     HEAP_PUSH(reader->scene->stands, reader->scene->stand_count) = stand;
     reader->actor->stand_count++;
 }
@@ -195,7 +195,7 @@ void scene_add(scene_t *scene, opening_t *opening, const process_t *process, gap
     bool pictured = cursor_number(rest) != 0;
 
     actor->first_stand = scene->stand_count;
-    actor->has_spot = stacks_spot(process, 0, &actor->spot, pool);
+    actor->has_spot = stacks_spot(process, 0, &actor->spot);
     if (rest->failed || (pictured && !read_picture(&reader))) {
         gaps_add(gaps, process->rank, cut_short);
         actor->flags &= ~(uint32_t)WAITS_STEADY;

@@ -140,9 +140,8 @@ static const trace_t *choose(const samples_t *samples, uint64_t thread)
     return best != NULL ? best : waiter;
 }
 
-bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot, pool_t *pool)
+bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot)
 {
-    (void)pool;
     samples_t samples = samples_read(process);
     bool found = samples.count > 0;
     history_t history = {0};

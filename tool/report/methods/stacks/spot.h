@@ -17,7 +17,7 @@ typedef struct spot {
 /* `thread` is the kernel's number. With 0, or for a thread that only waits for others of the
  * process (at an OpenMP barrier, or to join them), the answer is for the thread that holds them
  * up. False if the process has no sample. */
-bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot, pool_t *pool);
+bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot);
 
 /* Where the thread was that ended the process. False if that is not known. */
 bool stacks_failure(const process_t *process, spot_t *spot);
