@@ -41,7 +41,8 @@ $(FINDER_OBJECTS): EXTRA_CFLAGS = -isystem $(LIBCLANG)/include
 ALL += $(BUILD)/libexec/strata/find-sites
 INSTALLED += $(BUILD)/libexec/strata/find-sites
 
+# The link in gen/ shows the headers to the linter.
 $(BUILD)/libexec/strata/find-sites: $(FINDER_OBJECTS)
-	@mkdir -p $(@D)
+	@mkdir -p $(@D) $(BUILD)/gen && ln -sfn $(LIBCLANG)/include/clang-c $(BUILD)/gen/clang-c
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LIBCLANG)/lib -Wl,-rpath,$(LIBCLANG)/lib -lclang -o $@
 endif

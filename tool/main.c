@@ -1,6 +1,7 @@
 /* The strata command: finds its installation and hands over to a subcommand. */
 #include "config/locate.h"
 #include "config/names.h"
+#include "tool/cc/cc_command.h"
 #include "tool/cli.h"
 #include "tool/report/report.h"
 
@@ -30,6 +31,7 @@ static const command_t commands[] = {
      "write a small program that shows a library's fault"},
     {"modules", modules_command, modules_help, "list the modules, presets and options"},
     {"config", config_command, config_help, "check a configuration and show its chain"},
+    {"cc", cc_command, cc_help, "compile so that the module `types` knows the types on the heap"},
     {"prelink", prelink_command, prelink_help, "link a chain into a program"},
     {"path", path_command, path_help, "print where the library, headers or modules are"},
     {0},

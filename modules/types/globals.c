@@ -64,7 +64,8 @@ static bool take_type(symbol_t *symbol)
     if (symbol->shared || layout == NULL)
         return symbol->shared;
     size_t size = layout->public.size;
-    if (size != symbol->size && !(layout->flexible && size < symbol->size))
+    bool is_descriptor = layout->fortran && layout->public.form == STRATA_FORM_POINTER;
+    if (size != symbol->size && !((layout->flexible || is_descriptor) && size < symbol->size))
         return false;
     symbol->layout = layout;
     if (*die_name(symbol->die) != '\0')
@@ -84,6 +85,36 @@ static STRATA_COLD void settle(binary_t *binary, symbol_t *symbol, binary_t *cal
         debug_trim(binary);
     }
     symbol->settled = true;
+}
+
+static bool is_loaded(const binary_t *binary, uint64_t start)
+{
+    for (size_t i = 0; i < binary->segment_count; i++) {
+        const ElfW(Phdr) *segment = &binary->segments[i];
+        if (segment->p_type == PT_LOAD && start - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+void globals_visit_pointers(binary_t *binary, const object_t *object, pointer_visitor_t visit,
+                            void *context)
+{
+    const size_t largest_descriptor = 512;
+    const symbols_t *symbols = symbols_of(binary);
+    for (size_t i = 0; symbols != NULL && i < symbols->count; i++) {
+        symbol_t *symbol = &symbols->items[i];
+        uintptr_t address = binary->base + symbol->start;
+        if (!symbol->writable || symbol->start >= SYMBOL_THREAD_LOCAL ||
+            symbol->size < sizeof(address) || symbol->size > largest_descriptor ||
+            address % sizeof(address) != 0 || !is_loaded(binary, symbol->start) ||
+            __atomic_load_n((const uintptr_t *)address, __ATOMIC_RELAXED) != object->public.start)
+            continue;
+        if (!symbol->settled)
+            settle(binary, symbol, NULL);
+        if (symbol->layout != NULL)
+            visit(symbol->layout, address, symbol->name, context);
+    }
 }
 
 bool globals_find(thread_t *thread, uintptr_t address, object_t *object)

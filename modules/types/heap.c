@@ -10,16 +10,24 @@
 
 enum {
     SITES = 1 << SHADOW_SITE_BITS,
+    NEAR_BITS = 13,
     SITE_PROBES = 16,
+    SMALLEST_PAGE = 4096,
     FIRST_SITE = HEAP_SITE_POOL + 1,
 };
 
 static bool following, is_glibc, has_wrappers;
 static _Atomic uintptr_t sites[SITES];
 
-static STRATA_COLD uint32_t add_site(uint32_t site, uintptr_t caller)
+static inline uint32_t hash_site(uintptr_t caller, int bits)
 {
-    for (int probe = 0; probe < SITE_PROBES; probe++, site = (site + 1) % SITES) {
+    return (uint32_t)(caller * 0x9e3779b97f4a7c15U >> (64 - bits));
+}
+
+static uint32_t probe_sites(uintptr_t caller, int bits, uint32_t probes)
+{
+    for (uint32_t probe = 0; probe < probes; probe++) {
+        uint32_t site = (hash_site(caller, bits) + probe) % SITES;
         uintptr_t found = atomic_load_explicit(&sites[site], memory_order_relaxed);
         if (site >= FIRST_SITE &&
             ((found == 0 && atomic_compare_exchange_strong(&sites[site], &found, caller)) ||
@@ -29,12 +37,20 @@ static STRATA_COLD uint32_t add_site(uint32_t site, uintptr_t caller)
     return HEAP_SITE_UNKNOWN;
 }
 
+/* Most programs fit in the table's first pages, and the others stay untouched. */
+static __attribute__((noinline)) uint32_t find_site(uintptr_t caller)
+{
+    uint32_t site = probe_sites(caller, NEAR_BITS, SITE_PROBES / 2);
+    return site != HEAP_SITE_UNKNOWN ? site : probe_sites(caller, SHADOW_SITE_BITS, SITE_PROBES);
+}
+
 uint32_t heap_site(uintptr_t caller)
 {
-    uint32_t site = (uint32_t)(caller * 0x9e3779b97f4a7c15U >> (64 - SHADOW_SITE_BITS));
-    if (atomic_load_explicit(&sites[site], memory_order_relaxed) == caller && caller != 0)
-        return site;
-    return caller != 0 ? add_site(site, caller) : HEAP_SITE_UNKNOWN;
+    uint32_t site = hash_site(caller, NEAR_BITS);
+    if (caller == 0)
+        return HEAP_SITE_UNKNOWN;
+    return atomic_load_explicit(&sites[site], memory_order_relaxed) == caller ? site
+                                                                              : find_site(caller);
 }
 
 uintptr_t heap_site_address(uint32_t site)
@@ -67,7 +83,7 @@ static inline bool dying(void *start, block_t *block)
 bool heap_assign(uintptr_t start, size_t size, uint32_t site)
 {
     block_t block;
-    if (!following || !shadow_find(start, &block) || block.start != start || block.size != size)
+    if (!following || !shadow_at(start, &block) || block.size != size)
         return false;
     block.site = site;
     shadow_add(block);
@@ -96,7 +112,8 @@ bool heap_assign(uintptr_t start, size_t size, uint32_t site)
     }
 
 #define ALLOCATE(name, parameters, arguments, bytes)                                               \
-    static void *(*real_##name)parameters;                                                         \
+    static void *hook_##name parameters;                                                           \
+    static __typeof__(hook_##name) *real_##name;                                                   \
     static void *hook_##name parameters                                                            \
     {                                                                                              \
         return born(real_##name arguments, bytes, CALLER);                                         \
@@ -201,15 +218,16 @@ void heap_open(void)
     EACH_NEW(TRY_HOOK)
 }
 
-bool heap_is_followed(void)
+bool heap_is_glibc(void)
 {
-    return following;
+    return is_glibc;
 }
 
 bool heap_find(uintptr_t address, block_t *block)
 {
+    /* glibc puts nothing at the end of a block, but a mapping may begin there. */
     return following && shadow_find(address, block) &&
-           (is_glibc || address - block->start < block->size);
+           (address - block->start < block->size || (is_glibc && address % SMALLEST_PAGE != 0));
 }
 
 heap_trust_t heap_confirm(uintptr_t address, const block_t *block)

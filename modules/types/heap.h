@@ -11,7 +11,9 @@ enum {
 
 /* Finds no allocator in a static program, or in one that has its own. Then no block is known. */
 void heap_open(void);
-bool heap_is_followed(void);
+
+/* Whether the allocator is followed, and is that of glibc. */
+bool heap_is_glibc(void);
 
 bool heap_find(uintptr_t address, block_t *block);
 

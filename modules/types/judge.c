@@ -90,7 +90,8 @@ static depth_t judge_type(const object_t *found, const access_t *access, misfit_
     if (misfit.fit != FIT_GOOD)
         convict(verdict, finding_of_misfit(&object, access, misfit));
     verdict->guilty = misfit.fit != FIT_GOOD;
-    return verdict->depth = depth_of(&object);
+    verdict->depth = depth_of(&object);
+    return depth_of(&object);
 }
 
 static bool lacks_type(const object_t *object, const access_t *access)
@@ -134,6 +135,5 @@ depth_t judge(const object_t *object, uintptr_t anchor, const access_t *access, 
         return hear(anchor, access, bounded);
     if (lacks_type(object, access))
         return judge_type(object, access, (misfit_t){FIT_GOOD, 0, NULL});
-    /* Any memory may be sent as bytes. */
-    return object->public.region == STRATA_REGION_HEAP ? CHECKED_TYPE : depth_of(object);
+    return depth_of(object);
 }

@@ -71,7 +71,7 @@ static void add_rival(search_t *search, variable_t *variable, uintptr_t start)
     /* EQUIVALENCE makes one piece of storage of several variables, which may reach past each. */
     if (die_is_fortran(&variable->die) && rival.public.exact_size && variable->visible &&
         !variable->parameter && start < object_end(first) &&
-        object_end(&rival) > first->public.start && start != first->public.start)
+        object_end(&rival) > first->public.start && variable->die.addr != search->best.die.addr)
         first->public.size = 0;
     if (!object_holds(&rival, locals->address) ||
         (!rival.public.exact_size && start != first->public.start))
@@ -117,12 +117,13 @@ static void weigh_best(search_t *search)
     bool own_parameter = variable->parameter && variable->level == 0;
     /* gcc says that a variable is wherever a copy of its value is. */
     bool exact = !search->best_place.listed || unit->by_clang || own_parameter || locals->dynamic;
-    if (!own_parameter && (unit->optimised || locals->dynamic)) {
+    /* C has hardly any temporaries with an address. gcc lends slots even without optimisation. */
+    bool is_c = die_is_c(&variable->die);
+    if (!own_parameter && (unit->optimised || locals->dynamic || (!is_c && !unit->by_clang))) {
         mention_t mention = mention_of(search->scope, variable, &locals->objects->statement);
         if (mention == MENTION_NONE)
             best->size = 0;
-        /* C has hardly any temporaries with an address. */
-        exact &= mention == MENTION_HERE || !unit->optimised || die_is_c(&variable->die);
+        exact &= mention == MENTION_HERE || !unit->optimised || is_c;
     }
     best->exact_size &= exact;
     best->exact_type &= exact;

@@ -57,7 +57,7 @@ static char last_letter(const char *line)
     size_t length = strlen(line);
     while (length > 0 && isspace((unsigned char)line[length - 1]))
         length--;
-    return length > 0 ? line[length - 1] : '\0';
+    return *(length > 0 ? &line[length - 1] : "");
 }
 
 /* `before` is the last letter of the lines so far. */

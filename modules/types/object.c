@@ -27,10 +27,32 @@ void object_set_type(object_t *object, const layout_t *layout, size_t offset)
     public->count = 1;
 }
 
-static bool find_block(uintptr_t address, bool proving, object_t *object)
+static bool recall_block(thread_t *thread, uintptr_t address, block_t *block)
+{
+    for (const block_t *hint = thread->blocks; hint < thread->blocks + THREAD_BLOCKS; hint++)
+        if (address - hint->start < hint->size && shadow_at(hint->start, block) &&
+            address - block->start < block->size)
+            return true;
+    if (!heap_find(address, block))
+        return false;
+    if (block->start != address)
+        thread->blocks[thread->next_block++ % THREAD_BLOCKS] = *block;
+    return true;
+}
+
+/* Spares the search of the heap. An allocator may have its arena in a variable, though. */
+static bool seems_static(const thread_t *thread, uintptr_t address)
+{
+    for (const area_t *area = thread->areas; area < thread->areas + THREAD_AREAS; area++)
+        if (address >= area->low && address < area->high)
+            return area->binary != NULL && heap_is_glibc();
+    return false;
+}
+
+static bool find_block(thread_t *thread, uintptr_t address, bool proving, object_t *object)
 {
     block_t block;
-    if (!heap_find(address, &block))
+    if ((!proving && seems_static(thread, address)) || !recall_block(thread, address, &block))
         return false;
     heap_trust_t trust = proving ? heap_confirm(address, &block) : HEAP_CERTAIN;
     if (trust == HEAP_STALE)
@@ -52,7 +74,8 @@ static size_t search(uintptr_t address, bool proving, object_t *objects)
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     bool on_stack = thread_stack_holds(thread, here) && thread_stack_holds(thread, address);
     if (!on_stack) {
-        if (!find_block(address, proving, objects) && !globals_find(thread, address, objects))
+        if (!find_block(thread, address, proving, objects) &&
+            !globals_find(thread, address, objects))
             return 0;
         /* Else the object is the stack of a coroutine, and we are running on it. */
         if (!object_holds(objects, here))

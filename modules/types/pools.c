@@ -79,7 +79,7 @@ static bool watch(uintptr_t address)
     const thread_t *thread = thread_get();
     if (thread == NULL || thread_stack_holds(thread, address))
         return false;
-    return (sees_munmap && heap_is_followed()) || binary_at(address) != NULL;
+    return (sees_munmap && heap_is_glibc()) || binary_at(address) != NULL;
 }
 
 static void add(piece_t model)

@@ -147,28 +147,40 @@ bool shadow_take(uintptr_t start, block_t *block)
     return false;
 }
 
-/* Looks at the nearest block of the level that does not begin after the address. */
-static inline bool search_level(int level, uintptr_t address, int cells, block_t *block)
+bool shadow_at(uintptr_t start, block_t *block)
 {
+    for (int level = 0; level < LEVELS; level++)
+        if (read_cell(level, cell_at(level, start, false), start, block) && block->start == start)
+            return true;
+    return false;
+}
+
+/* Looks at the nearest block of the level that does not begin after the address. */
+static inline __attribute__((always_inline)) bool search_level(int level, uintptr_t address,
+                                                               block_t *block)
+{
+    const uintptr_t step = (uintptr_t)1 << cell_bits(level), leaf_span = step << leaf_bits(level);
+    const char *cell = cell_at(level, address, false);
     uintptr_t at = address;
-    for (; cells > 0; cells--, at -= (uintptr_t)1 << cell_bits(level))
-        if (read_cell(level, cell_at(level, at, false), at, block) && block->start <= address)
+    for (int i = 0; i <= 1 << STEP_BITS; i++, at -= step) {
+        if (read_cell(level, cell, at, block) && block->start <= address)
             return address - block->start <= block->size;
+        if ((at & (leaf_span - 1)) < step)
+            cell = cell_at(level, at - step, false);
+        else if (cell != NULL)
+            cell -= cell_size(level);
+    }
     return false;
 }
 
 bool shadow_find(uintptr_t address, block_t *block)
 {
-    /* Most buffers begin where their block does. */
-    if (search_level(0, address, 1, block) && block->start == address)
+    if (shadow_at(address, block))
         return true;
-    for (int level = 1; level < LEVELS; level++)
-        if (search_level(level, address, 1, block) && address - block->start < block->size)
-            return true;
     /* Some allocators leave no gap between blocks, so one that ends here comes last. */
     block_t before = {0};
     for (int level = 0; level < LEVELS; level++) {
-        if (!search_level(level, address, (1 << STEP_BITS) + 1, block))
+        if (!(level == 0 ? search_level(0, address, block) : search_level(level, address, block)))
             continue;
         if (address - block->start < block->size)
             return true;

@@ -20,7 +20,10 @@ bool shadow_open(void);
 void shadow_add(block_t block);
 bool shadow_take(uintptr_t start, block_t *block);
 
-/* The block that holds the address, or ends at it. */
+/* The block that begins here. */
+bool shadow_at(uintptr_t start, block_t *block);
+
+/* The block that holds the address, or ends at it. It may read 264 cells. */
 bool shadow_find(uintptr_t address, block_t *block);
 
 /* Whether no other block claims the address, as one would whose end was not seen. */

@@ -100,16 +100,19 @@ static void read_line(reader_t *reader, const char *line)
     }
 }
 
-/* The copy holds the names for good. */
 static void read_section(site_table_t *table, Elf_Scn *section, const GElf_Shdr *header)
 {
     if ((header->sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
         return;
     Elf_Data *data = elf_getdata(section, NULL);
-    char *text = data != NULL && data->d_buf != NULL ? calloc(data->d_size + 1, 1) : NULL;
+    if (data == NULL || data->d_buf == NULL ||
+        !array_grow(&table->texts, table->text_count, sizeof(char *)))
+        return;
+    char *text = calloc(data->d_size + 1, 1);
     if (text == NULL)
         return;
     memcpy(text, data->d_buf, data->d_size);
+    table->texts[table->text_count++] = text;
     reader_t reader = {.table = table};
     char *rest = NULL;
     for (char *line = strtok_r(text, "\n", &rest); line != NULL; line = strtok_r(NULL, "\n", &rest))

@@ -20,6 +20,8 @@ typedef struct site_table {
     size_t count;
     const char **wrappers;
     size_t wrapper_count;
+    char **texts; /* of the sections, which hold the names */
+    size_t text_count;
 } site_table_t;
 
 /* NULL if it has none. */

@@ -94,15 +94,17 @@ static STRATA_COLD const site_t *learn(const site_t *_Atomic *latest, uintptr_t 
     static const site_t foreign;
     static table_t answers;
     binary_t *binary = binary_of_application(resume - 1);
-    if (binary == NULL)
-        return *latest = &foreign;
-    if (!debug_lock())
-        return &foreign;
-    site_t *site = table_get(&answers, table_mix((uintptr_t)binary, 0) ^ resume, sizeof(*site));
-    if (site != NULL && site->binary == NULL)
-        *site = (site_t){binary, find_type(binary, resume)};
-    debug_unlock();
-    return *latest = site != NULL ? site : &foreign;
+    site_t *site = NULL;
+    if (binary != NULL) {
+        if (!debug_lock())
+            return &foreign;
+        site = table_get(&answers, table_mix((uintptr_t)binary, 0) ^ resume, sizeof(*site));
+        if (site != NULL && site->binary == NULL)
+            *site = (site_t){binary, find_type(binary, resume)};
+        debug_unlock();
+    }
+    *latest = site != NULL ? site : &foreign;
+    return site != NULL ? site : &foreign;
 }
 
 static void apply(object_t *object, site_type_t type)
@@ -127,7 +129,9 @@ void sites_type(object_t *object, bool proving)
     if (latest == NULL)
         return;
     /* Another library may have been loaded in the place of the site's. */
-    const site_t *site = *latest == NULL || proving ? learn(latest, resume) : *latest;
+    const site_t *site = *latest;
+    if (site == NULL || proving)
+        site = learn(latest, resume);
     if (site->type.layout != NULL)
         apply(object, site->type);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A section of the program's own may be an array that the linker has made of many variables. */
-static bool is_plain_section(Elf *elf, size_t index)
+static bool is_plain_section(Elf *elf, size_t index, bool *writable)
 {
     static const char *const plain[] = {".data", ".bss",  ".rodata", ".tdata",   ".tbss", ".sdata",
                                         ".sbss", ".lbss", ".ldata",  ".lrodata", NULL};
@@ -18,6 +18,7 @@ static bool is_plain_section(Elf *elf, size_t index)
         gelf_getshdr(elf_getscn(elf, index), &header) == NULL)
         return false;
     const char *name = elf_strptr(elf, names, header.sh_name);
+    *writable = (header.sh_flags & SHF_WRITE) != 0;
     for (size_t i = 0; name != NULL && plain[i] != NULL; i++)
         if (strncmp(name, plain[i], strlen(plain[i])) == 0)
             return true;
@@ -29,9 +30,10 @@ static void read_section(symbols_t *symbols, Elf *elf, Elf_Scn *section, size_t 
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry) != NULL; i++) {
+        bool writable;
         int type = GELF_ST_TYPE(entry.st_info);
         if ((type != STT_OBJECT && type != STT_TLS) || entry.st_size == 0 ||
-            !is_plain_section(elf, entry.st_shndx))
+            !is_plain_section(elf, entry.st_shndx, &writable))
             continue;
         const char *name = elf_strptr(elf, strings, entry.st_name);
         if (name == NULL || !array_grow(&symbols->items, symbols->count, sizeof(symbol_t)))
@@ -40,6 +42,7 @@ static void read_section(symbols_t *symbols, Elf *elf, Elf_Scn *section, size_t 
             (symbol_t){.start = entry.st_value + (type == STT_TLS ? SYMBOL_THREAD_LOCAL : 0),
                        .size = entry.st_size,
                        .name = name,
+                       .writable = writable,
                        .linkage_name = GELF_ST_BIND(entry.st_info) != STB_LOCAL ? name : NULL,
                        .shared = strncmp(name, "equiv.", 6) == 0 || strstr(name, ".eq.") != NULL};
     }

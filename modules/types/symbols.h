@@ -14,6 +14,7 @@ typedef struct symbol {
     const char *linkage_name; /* NULL unless other units may name it */
     Dwarf_Die *die;
     const layout_t *layout;
+    bool writable;
     bool shared;         /* several variables lie in it, so it has no one type */
     atomic_bool settled; /* from then on nothing changes, and it may be read with no lock */
 } symbol_t;

@@ -3,9 +3,11 @@
 #define TYPES_THREAD_H
 
 #include "binary.h"
+#include "shadow.h"
 
 enum {
-    THREAD_AREAS = 8
+    THREAD_AREAS = 8,
+    THREAD_BLOCKS = 8,
 };
 
 typedef struct thread {
@@ -13,6 +15,9 @@ typedef struct thread {
     bool is_first;
 
     struct stack_cache *stack_cache; /* one allocation, or NULL */
+
+    block_t blocks[THREAD_BLOCKS]; /* that lately held a buffer in their midst */
+    unsigned next_block;
 
     area_t areas[THREAD_AREAS];
     unsigned next_area;

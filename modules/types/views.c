@@ -143,6 +143,12 @@ static void consider_statics(search_t *search, const scope_t *scope)
     }
 }
 
+static void consider_global(const layout_t *layout, uintptr_t address, const char *name,
+                            void *search)
+{
+    scan(search, (view_t){layout, address, name}, 1, 0);
+}
+
 /* A pointer to the start of a heap block may stand for an array. */
 static void scan_queue(search_t *search)
 {
@@ -172,13 +178,15 @@ static void search_frames(search_t *search, binary_t *const *binaries)
         if (scope == NULL)
             continue;
         search->frame_context =
-            expression_context(binaries[i]->base, &search->frames[i], scope->levels);
+            expression_context(scope->binary->base, &search->frames[i], scope->levels);
         scope_visit(scope, true, consider_local, search);
         if (scope->unit != last)
             consider_statics(search, scope);
         last = scope->unit;
     }
     scan_queue(search);
+    if (last != NULL && !search->done && binaries[0] != NULL)
+        globals_visit_pointers(binaries[0], search->object, consider_global, search);
 }
 
 void views_visit(const object_t *object, uintptr_t call, view_visitor_t visit, void *context)

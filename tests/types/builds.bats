@@ -7,35 +7,35 @@ load lib
 
 # Usage: variables FLAG... The flags also keep the builds of two compilers apart.
 variables() {
-    checked 1 "$(program $CASES/variables.c -w -pthread "$@")"
+    checked 1 "$(program "$CASES/variables.c" -w -pthread "$@")"
 }
 
 @test "gcc without optimisation: every wrong buffer is found, and no right one" {
     variables -O0
-    assert_cases $CASES/variables.c
+    assert_cases "$CASES/variables.c"
 }
 
 @test "gcc -O2 with compressed DWARF 4" {
     variables -O2 -gdwarf-4 -gz
-    assert_cases $CASES/variables.c optimised
+    assert_cases "$CASES/variables.c" optimised
 }
 
 @test "clang without optimisation, with split DWARF" {
     use_clang
     variables -O0 -gsplit-dwarf
-    assert_cases $CASES/variables.c
+    assert_cases "$CASES/variables.c"
 }
 
 @test "clang -O2" {
     use_clang
     variables -O2
-    assert_cases $CASES/variables.c optimised
+    assert_cases "$CASES/variables.c" optimised
 }
 
 @test "C++ objects, containers and temporaries" {
-    checked 1 "$(program $CASES/classes.cpp -w -O2)"
-    assert_cases $CASES/classes.cpp optimised
+    checked 1 "$(program "$CASES/classes.cpp" -w -O2)"
+    assert_cases "$CASES/classes.cpp" optimised
     use_clang
-    checked 1 "$(program $CASES/classes.cpp -w -O0 -fdebug-types-section)"
-    assert_cases $CASES/classes.cpp
+    checked 1 "$(program "$CASES/classes.cpp" -w -O0 -fdebug-types-section)"
+    assert_cases "$CASES/classes.cpp"
 }

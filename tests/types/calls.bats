@@ -6,11 +6,11 @@ load lib
 
 @test "messages, collectives, windows and files are checked, and ignored arguments are not" {
     crowded
-    checked 2 "$(program $CASES/calls.c -w -O1)"
-    assert_cases $CASES/calls.c
+    checked 2 "$(program "$CASES/calls.c" -w -O1)"
+    assert_cases "$CASES/calls.c"
 }
 
 @test "Fortran's variables are checked, and its work arrays, COMMON and EQUIVALENCE pass" {
-    checked 1 "$(program $CASES/storage.f90 -w -O2 -fallow-argument-mismatch)"
-    assert_cases $CASES/storage.f90
+    checked 1 "$(program "$CASES/storage.f90" -w -O2 -fallow-argument-mismatch)"
+    assert_cases "$CASES/storage.f90"
 }

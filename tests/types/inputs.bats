@@ -16,7 +16,7 @@ coverage() {
 }
 
 @test "a finding shows both layouts, and a module can ask for the type at any address" {
-    WITH=$(library $CASES/asker.c) checked 1 "$(program $CASES/variables.c -w -pthread -O0)"
+    WITH=$(library "$CASES/asker.c") checked 1 "$(program "$CASES/variables.c" -w -pthread -O0)"
     assert_contains "$output" 'stack s+8 of 24, exact: double in struct S {0: int a, 8: double d[2]} of 24 bytes'
     assert_contains "$output" 'stack s+4 of 24, exact: nothing in struct S'
     assert_contains "$output" 'global table+72 of 800, exact: double in 100 x double'
@@ -24,7 +24,7 @@ coverage() {
     assert_contains "$output" 'heap +0 of 12, inexact: nothing in 12 bytes of unknown type'
     assert_contains "$output" $'\nunknown\n'
     local line
-    line=$(line_of $CASES/variables.c 'SEND(&s, 1, packed)')
+    line=$(line_of "$CASES/variables.c" 'SEND(&s, 1, packed)')
     assert_equal "$(report run ".findings[] | select(.where.line == $line) | .message")" \
         "the send buffer of MPI_Send_init has MPI_DOUBLE where the stack variable 's' has padding, at byte 4. The call has 1 x {0: MPI_INT, 4: 2 x MPI_DOUBLE} of extent 24; the memory holds struct S {0: int a, 8: double d[2]} of 24 bytes"
 }
@@ -52,23 +52,23 @@ coverage() {
 }
 
 @test "no free goes unseen, and threads may allocate and send at once" {
-    checked 1 "$(program $CASES/unseen.c -w -O1 -fopenmp)" "$(library $CASES/plugin.c)"
-    assert_cases $CASES/unseen.c
+    checked 1 "$(program "$CASES/unseen.c" -w -O1 -fopenmp)" "$(library "$CASES/plugin.c")"
+    assert_cases "$CASES/unseen.c"
     assert_equal "$(report run '[.findings[].count // 1] | max')" 1200
 }
 
 @test "another allocator gives no error on the heap" {
     checked 1 "$(program $FEW "$ROOT/$CASES/allocator.c" -fno-builtin)"
     WITHOUT='on the heap' assert_cases $FEW
-    checked 1 "$(program $FEW -Wl,--no-as-needed "$(library $CASES/allocator.c -fno-builtin)")"
+    checked 1 "$(program $FEW -Wl,--no-as-needed "$(library "$CASES/allocator.c" -fno-builtin)")"
     assert_contains "$(kinds)" 'buffer-overrun warning of a heap block'
     assert_lacks "$(kinds)" 'error of a heap block'
 }
 
 @test "annotations type a pool, end with it, and do nothing without Strata" {
-    checked 1 "$(program $CASES/pools.c -O2 -no-pie -fno-pic -Wall -Wextra -Werror)"
-    assert_cases $CASES/pools.c
-    job "$MPIRUN" -n 1 "$(program $CASES/pools.c -O2 -no-pie -fno-pic -Wall -Wextra -Werror)"
+    checked 1 "$(program "$CASES/pools.c" -O2 -no-pie -fno-pic -Wall -Wextra -Werror)"
+    assert_cases "$CASES/pools.c"
+    job "$MPIRUN" -n 1 "$(program "$CASES/pools.c" -O2 -no-pie -fno-pic -Wall -Wextra -Werror)"
     assert_status 0
 }
 
@@ -82,5 +82,5 @@ coverage() {
     job "$STRATA" run --out run -- "$MPIRUN" -n 1 ./pools
     assert_contains "$(kinds)" 'type-mismatch error of an annotated block'
     # It cannot see munmap, so what may be stale is a warning.
-    assert_equal "$(found | grep "^$(line_of $CASES/pools.c 'SEND(mmap') " | cut -d ' ' -f 3 | sort -u)" warning
+    assert_equal "$(found | grep "^$(line_of "$CASES/pools.c" 'SEND(mmap') " | cut -d ' ' -f 3 | sort -u)" warning
 }

@@ -1,5 +1,5 @@
 # Compares a run's findings with the comments in its source; programs/cases.h has the rules.
-# shellcheck disable=SC2154 # common.bash sets them
+# shellcheck disable=SC2034,SC2154 # the tests use what is set here; common.bash sets the rest
 
 CASES=tests/types/programs
 

@@ -8,8 +8,9 @@
 #include <sys/stat.h>
 
 /* All are patterns, separated by blanks. */
-static const char makes_no_object[] = "-E -S -M -MM -fsyntax-only -### -emit-llvm -show* --show* "
-                                      "-compile[-_]info -link[-_]info --version --help* -print-* -";
+static const char makes_no_object[] =
+    "-E -S -M -MM -fsyntax-only -### -emit-llvm -show* --show* "
+    "-compile[-_]info -link[-_]info --version --help* -print-* - --";
 static const char takes_value[] = "-[oxIDULluTzB] -M[FTQJ] -include -include-pch -imacros -isystem "
                                   "-iquote -idirafter -isysroot -iprefix -iwithprefix* -X* -target "
                                   "--sysroot --param -mllvm -dumpbase -dumpdir -aux-info --output";

@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <string.h>
 
+#ifndef REAL
+#define REAL float
+#endif
+
 #define NEW(type, count) ((type *)malloc((count) * sizeof(type)))
 
 typedef struct {

@@ -136,11 +136,12 @@ static void examine_call(CXCursor call, const context_t *context)
     clang_disposeString(name);
     CXType result = clang_getCursorType(call);
     bool is_own = !clang_Location_isInSystemHeader(clang_getCursorLocation(callee));
+    /* One of the program's that returns void * may be a wrapper. If not, no block has its site. */
+    bool may_wrap = is_own && is_untyped_pointer(result);
     if (allocator != NULL && allocator->result >= 0)
         add_allocation(call, context,
                        wanted_through(clang_Cursor_getArgument(call, (unsigned)allocator->result)));
-    /* One of the program's that returns void * may be a wrapper. If not, no block has its site. */
-    else if (allocator != NULL || (is_own && is_untyped_pointer(result)))
+    else if (allocator != NULL || may_wrap)
         add_allocation(call, context, context->wanted);
     else if (is_own && clang_getCanonicalType(result).kind == CXType_Pointer)
         add_site(call, context, STRATA_SITE_BYSTANDER, 0);
