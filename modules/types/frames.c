@@ -2,6 +2,7 @@
  * remembers what it finds. */
 #include "frames.h"
 
+#include <strata/peril.h>
 #include <unwind.h>
 
 /* It crashes when asked for a register that a callee need not save. */
@@ -53,8 +54,13 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *unwinder, void *argument
     return _URC_NO_REASON;
 }
 
+static void walk_stack(void *walk)
+{
+    _Unwind_Backtrace(step, walk);
+}
+
 void frames_visit(bool (*visit)(const frame_t *frame, void *context), void *context)
 {
     walk_t walk = {visit, context, {0}};
-    _Unwind_Backtrace(step, &walk);
+    strata_attempt(walk_stack, &walk);
 }

@@ -46,7 +46,7 @@ audited() {
 
 @test "a program with a stack that cannot be unwound goes on, with its modes and its handler" {
     [ "$(uname -m)" = x86_64 ] || skip "the program switches stacks in assembly"
-    job "$STRATA" run --out run -- "$MPIRUN" -n 1 "$(program $PROGRAMS/rootless.c -O2 -lm)"
+    job "$STRATA" run --with default,types --out run -- "$MPIRUN" -n 1 "$(program $PROGRAMS/rootless.c -O2 -lm)"
     assert_status 0
     assert_equal "$output" 'calls=900 rounding=kept mask=kept faults=1'
     assert_equal "$(report run '[.run.outcome, .findings]')" '["finished",[]]'

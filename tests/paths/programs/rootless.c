@@ -22,7 +22,8 @@ static sigjmp_buf recovery;
 static __attribute__((noinline)) void talk(void)
 {
     __asm__ volatile("" : : "r"(alloca(16 * (size_t)(calls % 300 + 1))) : "memory");
-    calls += MPI_Barrier(MPI_COMM_SELF) == MPI_SUCCESS;
+    int word = 0;
+    calls += MPI_Bcast(&word, 1, MPI_INT, 0, MPI_COMM_SELF) == MPI_SUCCESS;
 }
 
 /* Its unwinding table knows nothing of the switch. */
