@@ -39,7 +39,7 @@ struct inquiry {
     inquiry_t *next; /* among those that wait to be adopted */
 };
 
-static inquiry_t *orphans;
+static inquiry_t *orphans; /* the oldest first, as their dispatches will come */
 
 static bool is_nameless(trouble_t trouble)
 {
@@ -278,8 +278,10 @@ static void examine(const incident_t *incident, file_t *file)
         entry->inquiry = inquiry;
         ledger_add_arrival(entry->serial, &inquiry->half, false);
     } else if (entry == NULL && is_nameless(inquiry->trouble)) {
-        inquiry->next = orphans;
-        orphans = inquiry;
+        inquiry_t **end = &orphans;
+        while (*end != NULL)
+            end = &(*end)->next;
+        *end = inquiry;
     } else {
         inquiry_close(inquiry);
     }

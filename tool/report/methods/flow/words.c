@@ -72,7 +72,7 @@ const char *flow_fallback_reason(const flow_state_t *state)
         counts[FLOW_BLOCK_BYTES_TRACED] >= counts[FLOW_BLOCK_BYTES])
         return NULL;
     if (counts[FLOW_OVERFLOWS] > 0)
-        return "the trace overflowed; a larger flow.trace holds more";
+        return "the trace overflowed (flow.trace sets its size), or was too tangled to follow";
     if (counts[FLOW_MESSAGE_BYTES_TRACED] + counts[FLOW_BLOCK_BYTES_TRACED] == 0)
         return "the transport could not be seen, as with RDMA or a static MPI";
     return "the library moved them unseen, as in its own packing loops, or the job did not end";
