@@ -30,7 +30,8 @@ typedef struct pulse_orders {
     struct {
         uint64_t job;
         uint64_t number;
-    } episode; /* this job is hung */
+        uint64_t awaited; /* 0 if all its ranks compute */
+    } episode;            /* this job is hung */
 } pulse_orders_t;
 
 enum {
@@ -40,9 +41,9 @@ enum {
     PULSE_DECLARED = 1 << 3, /* it has saved all that a hung job should */
     PULSE_FINISHED = 1 << 4,
     PULSE_STARTING = 1 << 5, /* it is in MPI_Init */
-    PULSE_FINALIZING = 1 << 6,
-    PULSE_ENDS = 1 << 7,  /* hang.action is abort */
-    PULSE_ENDED = 1 << 8, /* and the watchdog is ending the process */
+    PULSE_LENGTHY = 1 << 6,  /* it is in MPI_Finalize, or spawns processes */
+    PULSE_ENDS = 1 << 7,     /* hang.action is abort */
+    PULSE_ENDED = 1 << 8,    /* and the watchdog is ending the process */
 };
 
 /* Each process appends one, and then overwrites it. */

@@ -11,7 +11,9 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define ARGUMENT(call, role) ((call)->arguments[(call)->function->places[STRATA_ROLE_##role] - 1])
 
-/* A call from a callback, after which the thread is in the outer one again. */
+/* A call from a callback; or the outer call was left by an exception or a longjmp. So afterwards
+ * the thread does not count as in that one, unless it is MPI_Finalize, whose callbacks often call
+ * MPI. */
 static STRATA_COLD int run_nested(strata_call_hook_t hook, strata_call_t *call,
                                   const strata_link_t *next)
 {
@@ -23,8 +25,7 @@ static STRATA_COLD int run_nested(strata_call_hook_t hook, strata_call_t *call,
     int error = hook(call, next);
     thread->call = outer;
     thread->comm = comm;
-    thread->blind = true; /* its requests' marks are out of date */
-    thread_set_inside(thread, true);
+    thread_set_inside(thread, outer.function->kind == STRATA_KIND_FINALIZE);
     return error;
 }
 
@@ -116,7 +117,10 @@ static int run_aimed(strata_call_t *call, const strata_link_t *next, aim_t aim, 
         aim.number = context_enter(aim.context, call->function,
                                    hang.operations->describe(call)->root, aim.site);
     thread->call = aim;
-    return run_inside(thread, call, next, call->function->kind != STRATA_KIND_PROBE);
+    int error = run_inside(thread, call, next, call->function->kind != STRATA_KIND_PROBE);
+    if (error != MPI_SUCCESS && aim.number != 0)
+        context_withdraw(aim.context);
+    return error;
 }
 
 static int hook_collective(strata_call_t *call, const strata_link_t *next)
@@ -208,6 +212,8 @@ static int hook_poll(strata_call_t *call, const strata_link_t *next)
 {
     thread_t *thread = thread_self();
     strata_kind_t kind = call->function->kind;
+    if (strata_unlikely(thread->inside))
+        return run_nested(hook_poll, call, next);
     thread->poll.function = call->function;
     thread->poll.site = hang.callsites->current();
     thread_bump(&thread->polls);

@@ -165,6 +165,13 @@ uint64_t context_enter(context_t *context, const strata_signature_t *function, i
     return number;
 }
 
+void context_withdraw(context_t *context)
+{
+    context->history[context->collectives % WAITS_HISTORY] = (entered_t){0};
+    counter_add(&context->collectives, UINT64_MAX);
+    context_doubt(context);
+}
+
 void context_doubt(context_t *context)
 {
     __atomic_or_fetch(&context->flags, WAITS_CONTEXT_VAGUE, __ATOMIC_RELAXED);

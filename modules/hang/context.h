@@ -67,6 +67,9 @@ void context_name(context_t *context, const char *name);
 uint64_t context_enter(context_t *context, const strata_signature_t *function, int root,
                        const strata_site_t *site);
 
+/* Takes back the latest collective, which has failed: most likely the library refused it. */
+void context_withdraw(context_t *context);
+
 /* Gives up on the context's counts. */
 void context_doubt(context_t *context);
 

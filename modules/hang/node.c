@@ -37,6 +37,9 @@ __attribute__((constructor)) static void note_start(void)
     const char *size = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     size = size != NULL ? size : getenv("MPI_LOCALNRANKS");
     local_size = size != NULL ? (uint32_t)strtoul(size, NULL, 10) : 0;
+    const char *tasks = getenv("SLURM_GTIDS"); /* those of this node, separated by commas */
+    for (; size == NULL && tasks != NULL && *tasks != '\0'; tasks = strchr(tasks + 1, ','))
+        local_size++;
     begun_ms = node_clock_ms();
 }
 
@@ -141,7 +144,7 @@ typedef struct survey {
     uint64_t now_ms;
     uint32_t members;
     uint32_t lowest_speaker, lowest;
-    bool all_starting, all_finalizing;
+    bool all_starting, all_lengthy;
 } survey_t;
 
 static void hear(const pulse_t *pulse, void *context)
@@ -163,7 +166,7 @@ static void hear(const pulse_t *pulse, void *context)
     survey->members++;
     survey->lowest = MIN(survey->lowest, pulse->rank);
     survey->all_starting &= silent || (pulse->flags & PULSE_STARTING);
-    survey->all_finalizing &= finished || (pulse->flags & PULSE_FINALIZING);
+    survey->all_lengthy &= finished || (pulse->flags & PULSE_LENGTHY);
     neighbours->accounted += !silent || stopped;
     if (silent && neighbours->silent_count < NODE_SILENT_RANKS)
         neighbours->silent[neighbours->silent_count++] = pulse->rank;
@@ -177,7 +180,7 @@ bool node_survey(uint64_t idle_ms, neighbours_t *neighbours)
     survey_t survey = {neighbours, node_clock_ms(), 0, UINT32_MAX, UINT32_MAX, true, true};
     if (!pulse_each(file(), hear, &survey))
         return false;
-    if (survey.all_starting || survey.all_finalizing)
+    if (survey.all_starting || survey.all_lengthy)
         neighbours->still &= idle_ms >= hang.after_ms + LIBRARY_MS;
     /* While all that are here wait in MPI_Init, the others cannot have begun to communicate. */
     if (survey.all_starting && local_size > survey.members)

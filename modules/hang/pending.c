@@ -93,7 +93,10 @@ static void complete(const strata_operation_t *operation, const pending_t *pendi
     else if (is_message(function) && done) /* MPICH 4.0 gives MPI_Isendrecv no status */
         aim_count_receive(&pending->aim,
                           function->kind == STRATA_KIND_RECEIVE ? operation->status : NULL);
-    else if (pending->aim.context != NULL && pending->aim.source != MPI_PROC_NULL)
+    else if (pending->aim.number != 0 && operation->outcome == STRATA_OUTCOME_FAILED)
+        context_doubt(pending->aim.context);
+    else if (is_message(function) && pending->aim.context != NULL &&
+             pending->aim.source != MPI_PROC_NULL)
         context_doubt(pending->aim.context); /* it may take a message, or have taken one, unseen */
     thread_t *thread = thread_self();
     thread_bump(cancelled ? &thread->changes : &thread->moves);

@@ -192,7 +192,8 @@ static void put_blocked(thread_t *thread, aim_t aim)
         put_needs(&aim, NULL);
     }
     canvas->waits = true;
-    canvas->finalizes |= stance == WAITS_FINALIZING;
+    canvas->lengthy |=
+        stance == WAITS_FINALIZING || strstr(aim.function->name, "Comm_spawn") != NULL;
 }
 
 static void put_thread(thread_t *thread)
@@ -301,7 +302,7 @@ bool picture_draw(bool anyway)
         return false;
     __atomic_add_fetch(&canvas->edition, 1, __ATOMIC_SEQ_CST);
     canvas->size = 0;
-    canvas->waits = canvas->finalizes = false;
+    canvas->waits = canvas->lengthy = false;
     canvas->activity = threads_activity();
     put_all();
     __atomic_add_fetch(&canvas->edition, 1, __ATOMIC_SEQ_CST);

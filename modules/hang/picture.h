@@ -11,7 +11,7 @@ typedef struct picture {
     size_t size;
     activity_t activity; /* when it was drawn */
     bool waits;          /* some thread is in a call */
-    bool finalizes;      /* and that is MPI_Finalize */
+    bool lengthy;        /* and that ends or starts processes */
     uint64_t edition;    /* odd while it is being drawn */
 } picture_t;
 

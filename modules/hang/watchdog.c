@@ -36,7 +36,7 @@ watch_t watch;
 static _Atomic life_t life;
 static pulse_orders_t obeyed;
 static uint64_t sampled_ms, samples_expire_ms;
-static bool has_samples;
+static bool has_samples, episode_is_kept;
 
 static void pause_ms(uint64_t ms)
 {
@@ -71,7 +71,7 @@ static void publish(void)
                                     (flags & WAITS_STILL ? PULSE_STILL : 0U) |
                                     (flags & WAITS_DECLARED ? PULSE_DECLARED : 0U) |
                                     (hang.started ? 0U : PULSE_STARTING) |
-                                    (waits && picture->finalizes ? PULSE_FINALIZING : 0U) |
+                                    (waits && picture->lengthy ? PULSE_LENGTHY : 0U) |
                                     (flags & WAITS_ENDED ? PULSE_ENDED : 0U) |
                                     (hang.ends ? PULSE_ENDS : 0U),
                            .accounted = watch.neighbours.accounted,
@@ -121,7 +121,7 @@ static bool count_time(uint64_t elapsed_ms)
     watch.steady_ms = called ? 0 : watch.steady_ms + elapsed_ms;
     atomic_thread_fence(memory_order_release);
     watch.activity = now;
-    if ((watch.flags & WAITS_DECLARED) && watch.episode_count <= WAITS_EPISODES)
+    if ((watch.flags & WAITS_DECLARED) && episode_is_kept)
         watch.episodes[watch.episode_count - 1].ms = watch.idle_ms;
     if (has_samples && now.state != watch.sampled_state && !(watch.flags & WAITS_STILL) &&
         node_clock_ms() >= samples_expire_ms) {
@@ -178,17 +178,18 @@ static bool hear_neighbours(void)
     return news;
 }
 
-static void begin_episode(uint64_t number)
+static void begin_episode(uint64_t number, bool awaited)
 {
     record_stacks();
-    if (watch.episode_count < WAITS_EPISODES) {
+    episode_is_kept = awaited && watch.episode_count < WAITS_EPISODES;
+    if (episode_is_kept) {
         watch.episodes[watch.episode_count].number = number;
         watch.episodes[watch.episode_count].ms = watch.idle_ms;
     }
     watch.episode = number;
-    watch.episode_count++;
+    watch.episode_count += awaited;
     set_flags(watch.flags | WAITS_DECLARED);
-    if (watch.episode_count <= WAITS_EPISODES)
+    if (episode_is_kept)
         strata_record_keep((const char *const[]){"hang", "stacks", NULL});
 }
 
@@ -228,7 +229,7 @@ static bool obey(void)
     bool news = orders.episode.job == strata_world_identity() &&
                 orders.episode.number != obeyed.episode.number && (watch.flags & WAITS_STILL);
     if (news)
-        begin_episode(orders.episode.number);
+        begin_episode(orders.episode.number, orders.episode.awaited != 0);
     /* One that finds it moving is void, and must not count when it next stands still. */
     if (news || !is_idle())
         obeyed.episode = orders.episode;
@@ -249,9 +250,14 @@ static void judge(void)
     bool restart = !judging;
     judging = (watch.flags & WAITS_STILL) && watch.neighbours.judges;
     judgement_t judgement = judging ? judge_step(restart) : (judgement_t){0};
-    if (restart || judgement.moved)
-        orders.episode.number = node_clock_ms();
-    if (judgement.verdict == VERDICT_HUNG) {
+    /* It is a new one too when the first rank begins to wait. */
+    bool renewed =
+        judgement.verdict != VERDICT_NONE && judgement.awaited && !orders.episode.awaited;
+    if (restart || judgement.moved || renewed) {
+        orders.episode.number = MAX(node_clock_ms(), orders.episode.number + 1);
+        orders.episode.awaited = renewed;
+    }
+    if (judgement.verdict == VERDICT_HUNG || renewed) {
         orders.episode.job = strata_world_identity();
         PULSE_ORDER(node_directory(), orders, episode);
     } else if (judgement.verdict == VERDICT_RECORDED && hang.ends) {

@@ -20,7 +20,7 @@ setup_file() {
         launch "$name" --set hang.after=1s -- "$MPIRUN" -n 4 "$slow" "$name" &
         pids+=($!)
     done
-    for name in escapes thread-sends callback-sends; do
+    for name in escapes thread-sends callback-sends jumps-out slow-root; do
         launch "$name" --set hang.action=abort -- "$MPIRUN" -n 4 "$slow" "$name" &
         pids+=($!)
     done
@@ -78,6 +78,28 @@ assert_clean() {
     assert_clean callback-sends
 }
 
+@test "nor is a call that an error handler has left, or a broadcast that needs only its root" {
+    assert_clean jumps-out
+    assert_clean slow-root
+}
+
+@test "a hang stands if the ranks then exit on SIGTERM" {
+    start --set hang.after=500ms -- "$MPIRUN" -n 4 "$stuck" handles-term
+    until_true grep -q 'no MPI operation has completed' err
+    kill "$running"
+    wait "$running" || true
+    assert_equal "$(report run '[.run.outcome, (.findings[] | select(.kind != "incomplete") | .kind, .ranks)]')" \
+        '["hung","hang","2"]'
+}
+
+@test "a hang comes before the abort of a rank that gave up waiting" {
+    start --set hang.after=500ms -- "$MPIRUN" -n 4 "$stuck" gives-up
+    until_true grep -q 'no MPI operation has completed' err
+    touch go
+    wait "$running" || true
+    assert_equal "$(report run '[.run.outcome, (.findings[] | .kind, .ranks)]')" '["crashed","hang","2","crash","0"]'
+}
+
 @test "a job that moves again leaves a stall warning with the rank and the line" {
     assert_equal "$(status_of stall) $(found stall '[.run.outcome, (.findings[] | .kind, .severity, .ranks, .where.line)]')" \
         "0 [\"finished\",\"stall\",\"warning\",\"2\",$(line_of tests/hang/slow.c '/* stalled */')]"
@@ -99,10 +121,13 @@ assert_clean() {
         '["running","0-1",true]'
 }
 
-@test "a deadlock of all ranks is ended long before hang.after" {
-    job "$STRATA" run --out run --set hang.after=1h --set hang.action=abort -- "$MPIRUN" -n 4 "$stuck" no-work
+@test "a deadlock of all ranks is ended long before hang.after, in each launch of a script" {
+    # shellcheck disable=SC2016 # the script expands them
+    job "$STRATA" run --out run --set hang.after=1h --set hang.action=abort -- \
+        sh -c '"$0" -n 4 "$1" other-path; "$0" -n 4 "$1" wrong-tag; exit 0' "$MPIRUN" "$stuck"
     assert_failure
-    assert_lines "$stderr" 'error: deadlock: rank 3' 1
+    assert_contains "$stderr" 'error: deadlock: rank 1 called MPI_Barrier'
+    assert_contains "$stderr" 'with tag 115'
     run --separate-stderr "$STRATA" stacks run
     assert_status 2
     assert_contains "$stderr" 'no running job records there'

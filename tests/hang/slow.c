@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <setjmp.h>
 
 static void work(void)
 {
@@ -106,11 +107,46 @@ static void callback_sends(void)
         MPI_Recv(&value, 1, MPI_INT, 0, 0, WORLD, IGNORE);
 }
 
+static jmp_buf recovery;
+
+static void recover(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    longjmp(recovery, 1);
+}
+
+/* Rank 0 never returns from a receive, and yet is not in it. */
+static void jumps_out(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(recover, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    if (rank == 0 && setjmp(recovery) == 0)
+        MPI_Recv(&value, -1, MPI_INT, 1, 0, WORLD, IGNORE);
+    for (double until = MPI_Wtime() + 3; rank == 0 && MPI_Wtime() < until;)
+        MPI_Iprobe(1, 1, WORLD, &other, IGNORE);
+    MPI_Barrier(WORLD);
+}
+
+/* Rank 1 needs only the root to leave the broadcast, which rank 3 has not reached. */
+static void slow_root(void)
+{
+    if (rank == 0)
+        work();
+    if (rank == 3)
+        MPI_Recv(&other, 1, MPI_INT, 1, 0, WORLD, IGNORE);
+    MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+    if (rank == 1)
+        MPI_Send(&other, 1, MPI_INT, 3, 0, WORLD);
+}
+
 int main(int argc, char **argv)
 {
     static const test_case_t cases[] = {{"others-work", others_work},
                                         {"spawned", spawned},
                                         {"stall", stall},
+                                        {"jumps-out", jumps_out},
+                                        {"slow-root", slow_root},
                                         {"all-compute", all_compute},
                                         {"escapes", escapes},
                                         {"thread-sends", thread_sends},

@@ -13,7 +13,7 @@ setup_file() {
         "$MPIRUN" -n 2 "$stuck" loop : -n 2 env NODE_NAME=far "$stuck" loop &
     pids+=($!)
     for name in stopped loop no-work other-path skip-to-receive lone-barrier error-return send-first \
-        collective-first thread-dup wrong-tag pairs wildcard polling fence; do
+        collective-first thread-dup wrong-tag pairs wildcard polling fence thread-polls refused; do
         make_room 5
         launch "$name" "${options[@]}" -- "$MPIRUN" -n 4 "$stuck" "$name" &
         pids+=($!)
@@ -30,6 +30,11 @@ setup_file() {
     assert_contains "$(found loop '.findings[0].message')" '3 ranks wait for it'
     assert_equal "$(related loop stuck.c 'after the loop' 'select(.ranks != "2") | .ranks')" 0-1
     assert_equal "$(found loop '.waits[] | select(.ranks == "3") | [.call, .peer, .tag]')" '["MPI_Sendrecv","2",0]'
+}
+
+@test "and so it is beside a thread that polls, and after a collective that was refused" {
+    assert_cause thread-polls hang 2 stuck.c '/* endless */'
+    assert_cause refused hang 2 stuck.c '/* endless */'
 }
 
 @test "and so it is on another node" {

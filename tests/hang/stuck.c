@@ -170,6 +170,52 @@ static void stopped(void)
     MPI_Barrier(WORLD);
 }
 
+static void *listen_for_orders(void *unused)
+{
+    for (int found = 0; !found; usleep(200))
+        MPI_Iprobe(MPI_ANY_SOURCE, 77, WORLD, &found, IGNORE);
+    return unused;
+}
+
+static void thread_polls(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, listen_for_orders, NULL);
+    loop();
+}
+
+static void leave(int number)
+{
+    _Exit(number - SIGTERM);
+}
+
+static void handles_term(void)
+{
+    signal(SIGTERM, leave);
+    loop();
+}
+
+/* Rank 0 aborts when a file named go appears. */
+static void gives_up(void)
+{
+    MPI_Request request;
+    if (rank == 2)
+        refine();
+    MPI_Ibarrier(WORLD, &request);
+    for (int done = 0; rank == 0 && !done; usleep(200))
+        if (MPI_Test(&request, &done, IGNORE) != MPI_SUCCESS || access("go", F_OK) == 0)
+            MPI_Abort(WORLD, 3);
+    MPI_Wait(&request, IGNORE);
+}
+
+static void refused_collective(void)
+{
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank == 0)
+        MPI_Bcast(&value, 1, MPI_INT, size, WORLD);
+    loop();
+}
+
 /* Ranks 2 and 3 go on for ever. */
 static void partial(void)
 {
@@ -197,6 +243,10 @@ int main(int argc, char **argv)
                                         {"polling", polling},
                                         {"fence", fence},
                                         {"stopped", stopped},
+                                        {"thread-polls", thread_polls},
+                                        {"handles-term", handles_term},
+                                        {"gives-up", gives_up},
+                                        {"refused", refused_collective},
                                         {"partial", partial},
                                         {0}};
     const char *launched_as = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("PMIX_RANK");

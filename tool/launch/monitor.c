@@ -51,7 +51,9 @@ typedef struct lookout {
     pulse_orders_t orders;
     bool sampled; /* it has asked for samples of this standstill */
     bool stuck;   /* and has found the job stuck */
-    unsigned reports;
+    bool awaited; /* some rank was in MPI at the last look */
+    size_t jobs;
+    unsigned notes, reports;
 } lookout_t;
 
 static uint64_t clock_ms(clockid_t clock)
@@ -95,10 +97,12 @@ static void print_note(const run_t *run)
     }
 }
 
-static void speak(lookout_t *lookout, const run_t *run, bool in_full)
+static void speak(lookout_t *lookout, const run_t *run, const hang_state_t *found)
 {
+    bool in_full = found->awaited;
+    unsigned before = in_full ? lookout->reports++ : lookout->notes++;
     voice_t quiet = QUIET;
-    if (lookout->reports++ >= MOST_REPORTS ||
+    if ((before >= MOST_REPORTS && !found->deadlocked) ||
         !atomic_compare_exchange_strong(&lookout->shared->voice, &quiet, SPEAKING))
         return;
     if (in_full) {
@@ -119,9 +123,11 @@ static hang_state_t sum_up(const run_t *run)
     for (size_t i = 0; i < run->jobs.count; i++) {
         const job_t *job = run->jobs.items[i];
         const hang_state_t *state = summary_peek(&job->summary, &method_hang);
-        if (job->summary.ending.fates[FATE_RUNNING].processes == 0 && !state->hung)
+        if (job->summary.ending.fates[FATE_RUNNING].processes == 0 &&
+            !(state->ended && i + 1 == run->jobs.count))
             continue;
         sum.hung |= state->hung;
+        sum.ended |= state->ended;
         sum.awaited |= state->awaited;
         sum.deadlocked |= state->deadlocked;
         sum.may_be_deadlocked |= state->may_be_deadlocked;
@@ -137,6 +143,12 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
                                           .without_symbols = !pulses->still && !lookout->sampled});
     hang_state_t found = sum_up(&run);
     bool stuck = found.hung || found.deadlocked;
+    if (run.jobs.count != lookout->jobs || (found.awaited && !lookout->awaited)) {
+        lookout->sampled &= run.jobs.count == lookout->jobs;
+        lookout->shared->told = lookout->stuck = false;
+    }
+    lookout->jobs = run.jobs.count;
+    lookout->awaited = found.awaited;
     if (found.may_be_deadlocked && !lookout->sampled) {
         lookout->orders.sample = clock_ms(CLOCK_REALTIME);
         PULSE_ORDER(lookout->directory, lookout->orders, sample);
@@ -145,12 +157,16 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
         lookout->sampled = false;
     }
     /* Until all have their samples, it may show only a part of a deadlock. */
-    bool complete = !found.may_be_deadlocked || pulses->ended;
+    bool complete = !found.may_be_deadlocked || found.ended;
     if (stuck && complete && !lookout->stuck)
-        speak(lookout, &run, found.awaited);
+        speak(lookout, &run, &found);
     if (!stuck && found.awaited) /* and so is not just gone */
         lookout->shared->told = false;
     lookout->stuck = stuck && (complete || lookout->stuck);
+    const pulse_orders_t none = {0};
+    /* Or each process that starts later would take it as its own. */
+    if (lookout->stuck && lookout->sampled)
+        PULSE_ORDER(lookout->directory, none, sample);
     if (found.deadlocked && found.hopeless && pulses->ends) {
         lookout->orders.end = clock_ms(CLOCK_REALTIME);
         PULSE_ORDER(lookout->directory, lookout->orders, end);

@@ -15,6 +15,7 @@ typedef struct hang_state {
     bool deadlocked;        /* some are proven to */
     bool may_be_deadlocked; /* and stack samples would tell */
     bool awaited;           /* some rank is in MPI */
+    bool ended;             /* by its watchdogs */
     bool hopeless;          /* no rank can ever move */
 } hang_state_t;
 

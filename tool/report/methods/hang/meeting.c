@@ -86,6 +86,19 @@ static ranks_t members_of(const web_t *web, uint64_t identity)
     return members;
 }
 
+/* Whether a member may leave the call while some others have not entered it. */
+static bool may_need_few(const char *call)
+{
+    static const char *const words[] = {"bcast", "scatter", "gather", "reduce", "scan"};
+    if (call == NULL || strcasestr(call, "alltoallv") != NULL ||
+        strcasestr(call, "alltoallw") != NULL)
+        return true;
+    for (size_t i = 0; i < sizeof(words) / sizeof(*words); i++)
+        if (strcasestr(call, words[i]) != NULL)
+            return strcasestr(call, "all") == NULL;
+    return false;
+}
+
 /* Calls that differ may still complete by chance, so then it is stuck only if all members are. */
 static void convene(web_t *web, meeting_t *meeting)
 {
@@ -100,7 +113,8 @@ static void convene(web_t *web, meeting_t *meeting)
         find_odd_party(web, &members, number, meeting);
 
     bool at_odds = meeting->odd.count > 0;
-    meeting->gate = gates_add(&web->gates, !at_odds, false);
+    bool needs_all = web->rigour == RIGOUR_GUESS || !may_need_few(meeting->site.call);
+    meeting->gate = gates_add(&web->gates, needs_all && !at_odds, false);
     RANKS_EACH (rank, at_odds ? &members : &meeting->absent) {
         gates_link(&web->gates, meeting->gate, rank, false);
     }

@@ -207,6 +207,41 @@ static void prefix_messages(findings_t *findings, size_t first, const char *pref
         findings->items[i].message = pool_format(pool, "%s%s", prefix, findings->items[i].message);
 }
 
+/* Ranks that leave no record here may be at work, for all that a running job shows. */
+static void doubt_unheard(hang_state_t *state, const inquiry_t *inquiry, size_t first)
+{
+    findings_t *findings = inquiry->conclusion->findings;
+    if (findings->count == first || inquiry->conclusion->outcome != OUTCOME_RUNNING ||
+        (inquiry->census.any_flags & WAITS_DECLARED) ||
+        inquiry->guess.parts[ranks_first(&findings->items[first].ranks)].role != ROLE_MISSING)
+        return;
+    findings->items[first].severity = STRATA_WARNING;
+    state->hung = false;
+}
+
+/* A rank that loses patience and fails is not the cause, but one that the job waited for is. */
+static void judge_crash(inquiry_t *inquiry)
+{
+    findings_t *findings = inquiry->conclusion->findings;
+    uint32_t failed = inquiry->conclusion->summary->ending.failure.known
+                          ? inquiry->conclusion->summary->ending.failure.rank
+                          : inquiry->conclusion->summary->ending.bad_exit.rank;
+    size_t first = findings->count;
+    if (inquiry->census.all_still && is_awaited(&inquiry->guess))
+        story_of_standstill(&inquiry->teller, findings);
+    label(findings, first, "hang", STRATA_ERROR, PRECEDENCE_HANG);
+    bool is_cause = failed < inquiry->size && inquiry->guess.parts[failed].role != ROLE_WAITING;
+    for (size_t i = findings->count; i-- > first;)
+        if (is_cause && ranks_contain(&findings->items[i].ranks, failed))
+            findings_remove(findings, i);
+    for (size_t i = 0; i < first && findings->count > first; i++) {
+        if (findings->items[i].precedence == PRECEDENCE_CRASH) {
+            findings->items[i].precedence = PRECEDENCE_HANG;
+            findings->items[i].order = UINT64_MAX;
+        }
+    }
+}
+
 static void judge_latest(hang_state_t *state, inquiry_t *inquiry)
 {
     conclusion_t *conclusion = inquiry->conclusion;
@@ -220,6 +255,7 @@ static void judge_latest(hang_state_t *state, inquiry_t *inquiry)
     if (state->hung && !state->deadlocked) {
         story_of_standstill(&inquiry->teller, findings);
         label(findings, first, "hang", STRATA_ERROR, PRECEDENCE_HANG);
+        doubt_unheard(state, inquiry, first);
     } else if (!state->deadlocked && conclusion->outcome == OUTCOME_KILLED &&
                census->all_pictured && census->least_idle_ms >= SUSPICIOUS_MS &&
                is_awaited(&inquiry->guess)) {
@@ -244,7 +280,13 @@ static uint64_t conclude_latest(hang_state_t *state, conclusion_t *conclusion)
     /* A crash explains itself, unless it came of the watchdogs' ending the job. */
     bool crashed =
         conclusion->outcome == OUTCOME_CRASHED && !(inquiry.census.any_flags & WAITS_ENDED);
-    if (!crashed && !inquiry.census.all_finished)
+    /* Ranks that all exit without MPI_Finalize were hung only if some waited to the last. */
+    bool ended_well = inquiry.census.all_finished ||
+                      (conclusion->outcome == OUTCOME_FINISHED && !is_awaited(&inquiry.guess));
+    state->ended = (inquiry.census.any_flags & WAITS_ENDED) != 0;
+    if (crashed)
+        judge_crash(&inquiry);
+    else if (!ended_well)
         judge_latest(state, &inquiry);
 
     ranks_t named = {0};
@@ -306,7 +348,9 @@ static void conclude(void *own, conclusion_t *conclusion)
 {
     hang_state_t *state = own;
     uint64_t lasting = 0;
-    if (state->scene.actor_count > 0 && conclusion->outcome != OUTCOME_FINISHED)
+    const ending_t *ending = &conclusion->summary->ending;
+    if (state->scene.actor_count > 0 &&
+        (conclusion->outcome != OUTCOME_FINISHED || ending->fates[FATE_EXITED].processes > 0))
         lasting = conclude_latest(state, conclusion);
     episode_t **episodes = map_sorted(&state->episodes, by_length);
     size_t first = conclusion->findings->count;

@@ -3,6 +3,9 @@
 
 #include "tool/report/base/heap.h"
 
+#include <string.h>
+#include <strings.h>
+
 enum {
     SMALL_BYTES = 1 << 20
 };
@@ -79,9 +82,15 @@ static void read_thread(reader_t *reader)
                      .first_need = reader->scene->need_count};
     stand.site = read_call(reader);
     spot_t spot;
-    stand.in_mpi = stand.stance != WAITS_PENDING && stand.stance != WAITS_OUTSIDE &&
-                   reader->actor->has_spot && stacks_spot(reader->process, id, &spot) &&
-                   spot.in_mpi;
+    if (stand.stance != WAITS_PENDING && stand.stance != WAITS_OUTSIDE && reader->actor->has_spot &&
+        stacks_spot(reader->process, id, &spot)) {
+        /* The call may have been left by an exception. A Fortran binding has another name. */
+        bool in_other = spot.callee != NULL && stand.site.call != NULL &&
+                        strncmp(spot.callee, "MPI_", 4) == 0 &&
+                        strncasecmp(spot.callee, stand.site.call, strlen(stand.site.call)) != 0;
+        stand.in_mpi = spot.in_mpi && !in_other;
+        stand.is_chief = spot.where == reader->actor->spot.where;
+    }
     HEAP_PUSH(reader->scene->stands, reader->scene->stand_count) = stand;
     reader->actor->stand_count++;
 }

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum {
+    TEARDOWN_MS = 2500 /* from the end of a job's first rank to that of its last */
+};
 
 typedef struct known_context {
     context_t context;
@@ -97,6 +102,15 @@ static int by_context_and_rank(const void *a, const void *b)
 
 void scene_settle(scene_t *scene)
 {
+    /* A handler for SIGTERM may exit, and the rank was then still where its picture shows it. */
+    uint64_t latest_ms = 0;
+    for (size_t i = 0; i < scene->actor_count; i++)
+        latest_ms = MAX(latest_ms, scene->actors[i].elapsed_ms);
+    for (size_t i = 0; i < scene->actor_count; i++) {
+        actor_t *actor = &scene->actors[i];
+        actor->exited &=
+            !(actor->flags & WAITS_STILL) && latest_ms - actor->elapsed_ms > TEARDOWN_MS;
+    }
     heap_sort(scene->actors, scene->actor_count, sizeof(actor_t), by_rank);
     heap_sort(scene->members, scene->member_count, sizeof(member_t), by_context_and_rank);
 }

@@ -28,7 +28,8 @@ typedef struct need {
 /* A thread, or a rank's operations that no thread waits for. */
 typedef struct stand {
     waits_stance_t stance;
-    bool in_mpi; /* by its stack samples */
+    bool in_mpi;   /* in that call, by its stack samples */
+    bool is_chief; /* the rank's spot is this thread's */
     call_site_t site;
     size_t first_need, need_count;
 } stand_t;
@@ -38,7 +39,7 @@ typedef struct actor {
     uint32_t rank;
     uint32_t flags;
     uint32_t pid;
-    bool exited;
+    bool exited; /* once the scene is settled: and not just as the job was ended */
     bool has_spot;
     spot_t spot;
     const char *host;

@@ -81,7 +81,7 @@ static void tell_inside(const teller_t *teller, const ranks_t *suspects, finding
         heap_format("%s %s in %s%s", ranks_phrase(&named, teller->page.pool), verb(teller, &named),
                     call != NULL ? call : "MPI", for_how_long(teller, part->actor));
     if (part->need != NULL && part->need->kind >= WAITS_COLLECTIVE)
-        heap_append(&text, ", though all members have called it: their counts or types may differ");
+        heap_append(&text, ", though all members have called it: their arguments may differ");
     else if (part->need != NULL && part->need->kind != WAITS_UNKNOWN &&
              part->need->peer != WAITS_NONE)
         heap_append(&text, ", though the message has both its send and its receive");

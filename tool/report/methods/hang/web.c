@@ -110,6 +110,16 @@ static bool is_proven_blocked(const web_t *web, const actor_t *actor)
     return true;
 }
 
+static bool chief_polls(const scene_t *scene, const actor_t *actor)
+{
+    for (size_t i = 0; i < actor->stand_count; i++) {
+        const stand_t *stand = &scene->stands[actor->first_stand + i];
+        if (stand->stance == WAITS_POLLING && stand->is_chief)
+            return true;
+    }
+    return false;
+}
+
 static role_t role_of(const web_t *web, uint32_t rank, const ranks_t *silent)
 {
     const actor_t *actor = web->parts[rank].actor;
@@ -128,7 +138,7 @@ static role_t role_of(const web_t *web, uint32_t rank, const ranks_t *silent)
                    ? ROLE_INSIDE
                    : ROLE_COMPUTING;
     /* It is in a callback, or in a thread that the one in MPI does not wait for. */
-    if (sampled && !actor->spot.in_mpi && stand->stance != WAITS_POLLING)
+    if (sampled && !actor->spot.in_mpi && !chief_polls(web->scene, actor))
         return ROLE_COMPUTING;
     if (stand->stance == WAITS_STARTING)
         return ROLE_STARTING;
@@ -170,6 +180,10 @@ static void weave_ends(web_t *web, role_t role)
             gates_link(&web->gates, gate, rank, true);
 }
 
+enum {
+    BLOCKED_WEIGHT = 5 /* puts any need of a blocked thread before those of one that polls */
+};
+
 static int weight_of(const web_t *web, uint32_t rank, size_t need)
 {
     uint32_t gate = web->need_gates[need];
@@ -190,7 +204,8 @@ static void choose_need(web_t *web, uint32_t rank)
         const stand_t *stand = &web->scene->stands[part->actor->first_stand + i];
         for (size_t k = 0; is_in_a_call(stand) && k < stand->need_count; k++) {
             const need_t *need = &web->scene->needs[stand->first_need + k];
-            int weight = weight_of(web, rank, stand->first_need + k);
+            int weight = weight_of(web, rank, stand->first_need + k) +
+                         (stand->stance != WAITS_POLLING ? BLOCKED_WEIGHT : 0);
             if (weight > best || (weight == best && need->number < part->need->number)) {
                 best = weight;
                 part->stand = stand;
