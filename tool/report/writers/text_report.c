@@ -8,7 +8,7 @@
 
 static void write_related(const page_t *page, const related_t *related)
 {
-    fprintf(page->out, "    with %s", related->call != NULL ? related->call : "a call");
+    fprintf(page->out, "    with %s", related->call != NULL ? related->call : "code");
     if (related->ranks.count > 0)
         fprintf(page->out, " on %s", ranks_phrase(&related->ranks, page->pool));
     if (related->awaited.phrase != NULL)
