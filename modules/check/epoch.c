@@ -196,7 +196,7 @@ static bool before_flush(window_t *window, const strata_call_t *call)
 {
     int target = target_of(call);
     if (target >= 0 ? !window->locked_all && window->locks[target] == UNLOCKED
-                    : !epoch_is_passive(window))
+                    : !epoch_is_passive(window) && !window->locked_nobody)
         return misplaced(call, (place_t){0},
                          target >= 0 ? "the target is not locked" : "the window is not locked");
     if (call->function->traits & STRATA_TRAIT_LOCAL) {
@@ -244,8 +244,10 @@ static bool opening_check(const window_t *window, const strata_call_t *call, con
 static int synchronise(strata_call_t *call, const strata_link_t *next, const sync_t *sync)
 {
     window_t *window = window_find(STRATA_ARGUMENT_AS(MPI_Win, ROLE(call, WINDOW)));
-    if (window == NULL || (HAS(call->function, TARGET) && ROLE(call, TARGET) == MPI_PROC_NULL) ||
-        !opening_check(window, call, sync))
+    bool for_nobody = HAS(call->function, TARGET) && ROLE(call, TARGET) == MPI_PROC_NULL;
+    if (window != NULL && for_nobody && HAS(call->function, LOCK_TYPE))
+        window->locked_nobody = true;
+    if (window == NULL || for_nobody || !opening_check(window, call, sync))
         return strata_call_proceed(call, next);
     place_t place = sync->after != NULL ? place_of_call(call) : (place_t){0};
     exposure_check(window, call);

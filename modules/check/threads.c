@@ -138,7 +138,7 @@ static void enter_serialized(const strata_call_t *call, const plan_t *plan)
 static void enter_collective(const strata_call_t *call)
 {
     const strata_comm_t *comm = check.comms->find(STRATA_ARGUMENT_AS(MPI_Comm, ROLE(call, COMM)));
-    if (comm == NULL)
+    if (comm == NULL || (comm->size == 1 && !comm->inter))
         return;
     turn_t *turn = strata_comm_storage(comm, comm_key);
     if (take_turn(turn, call)) {

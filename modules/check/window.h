@@ -59,7 +59,8 @@ typedef struct window {
     place_t fence_access; /* the first since then */
     group_epoch_t started, posted;
     bool locked_all;
-    uint8_t *locks; /* for each rank; never NULL */
+    _Atomic bool locked_nobody; /* MPI_PROC_NULL has been locked, which opens an empty epoch */
+    uint8_t *locks;             /* for each rank; never NULL */
     int lock_count;
     place_t locked; /* the latest */
 

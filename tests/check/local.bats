@@ -61,7 +61,7 @@ refused() {
         [serialized]='apart;together' [multiple]='together')
     for level in "${!wanted[@]}"; do
         rm -rf run
-        WITH=$(library $P/refuser.c) checked 1 "$(program $P/threads.c -fopenmp)" "$level"
+        WITH=$(library $P/refuser.c) checked 2 "$(program $P/threads.c -fopenmp)" "$level"
         assert_status 0
         lines=$(tr ';' '\n' <<<"${wanted[$level]}" | while read -r mark; do line_of $P/threads.c "$mark */"; done)
         assert_equal "$level $(report run '[.findings[].where.line] | sort | .[]')" "$level $lines"

@@ -23,6 +23,9 @@ static void epochs(void)
     BAD(MPI_Win_free(&win));                          /* error: epoch */
     PUT(a, 1, MPI_PROC_NULL, 0);
     MPI_Win_unlock(next, win);
+    BAD(MPI_Win_lock(MPI_LOCK_SHARED, MPI_PROC_NULL, 0, win));
+    BAD(MPI_Win_flush_all(win));
+    BAD(MPI_Win_unlock(MPI_PROC_NULL, win));
     MPI_Barrier(WORLD);
 
     MPI_Win_fence(0, win);

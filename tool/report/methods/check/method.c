@@ -1,5 +1,5 @@
-/* Reads the section of the module `check`: its counts, and where MPI was initialised, which only
- * the report can know to be the place of a missing MPI_Finalize. */
+/* Reads the section of the module `check`, and makes a missing MPI_Finalize its finding: only the
+ * report knows that the call never came. */
 #include "tool/report/methods/method.h"
 #include "tool/report/base/heap.h"
 
@@ -31,15 +31,8 @@ static void add_process(void *state, const process_t *process, summary_t *summar
                 payload_place(&process->payload, init, pool_text(study->pool, ""));
             merge(state, &(state_t){true, place != NULL && place->application ? place : NULL});
         }
-        while (body->left > 0 && !body->failed) {
-            covered_t row = {.what = cursor_text(body, study->pool)};
-            row.checked = cursor_number(body);
-            row.unchecked = cursor_number(body);
-            if (!body->failed)
-                coverage_add_row(&summary->coverage, &row);
-        }
         if (body->failed)
-            gaps_add(&summary->gaps, process->rank, "hold counts of checks that are cut short");
+            gaps_add(&summary->gaps, process->rank, "hold a section of check that is cut short");
     }
 }
 
