@@ -70,8 +70,8 @@ static bool is_senders(const evidence_t *evidence, const step_t *step)
 static void conclude(const evidence_t *evidence, way_t way, const step_t *bad, basis_t basis,
                      dossier_t *dossier)
 {
-    bool on_way = bad == NULL;
-    for (int i = 0; i < way.count; i++)
+    bool on_way = false;
+    for (int i = 0; bad != NULL && i < way.count; i++)
         on_way |= way.steps[i] == bad;
     if (!on_way && bad != NULL)
         way = (way_t){.steps = {bad}, .count = 1};
