@@ -32,6 +32,9 @@ static symbol_t *symbol_of(const symbols_t *symbols, Dwarf_Die *die, bool *at_st
     place_t place = expression_locate(die, &(context_t){0});
     if ((place.kind != PLACE_MEMORY && place.kind != PLACE_THREAD_LOCAL) || place.indirect)
         return NULL;
+    /* In a split unit, gcc gives the address in the image for the offset. */
+    if (place.kind == PLACE_THREAD_LOCAL && place.value >= symbols->thread_local_size)
+        place.value -= symbols->thread_local_start;
     uint64_t start = place.value + (place.kind == PLACE_THREAD_LOCAL ? SYMBOL_THREAD_LOCAL : 0);
     symbol_t *symbol = symbols_at(symbols, start);
     *at_start = symbol != NULL && symbol->start == start;

@@ -121,9 +121,9 @@ static void weigh_best(search_t *search)
     bool is_c = die_is_c(&variable->die);
     if (!own_parameter && (unit->optimised || locals->dynamic || (!is_c && !unit->by_clang))) {
         mention_t mention = mention_of(search->scope, variable, &locals->objects->statement);
-        if (mention == MENTION_NONE)
+        if (mention == MENTION_NONE || (mention == MENTION_ASIDE && !is_c))
             best->size = 0;
-        exact &= mention == MENTION_HERE || !unit->optimised || is_c;
+        exact &= mention == MENTION_HERE || !unit->optimised || (is_c && mention != MENTION_ASIDE);
     }
     best->exact_size &= exact;
     best->exact_type &= exact;

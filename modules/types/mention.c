@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <dwarf.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,24 @@ static bool continues(char before, const char *line, bool fortran)
     return before == '&' || (strspn(line, " ") == 5 && !isalpha((unsigned char)line[5]));
 }
 
+typedef struct braces {
+    int depth;
+    int named_at; /* the least depth of a mention in a block that is still open, or INT_MAX */
+} braces_t;
+
+static void follow_braces(braces_t *braces, const char *line, const char *name, bool names)
+{
+    size_t length = strlen(name);
+    for (const char *at = line; *at != '\0'; at++) {
+        braces->depth += (*at == '{') - (*at == '}');
+        if (braces->depth < braces->named_at)
+            braces->named_at = INT_MAX;
+        if (names && braces->named_at == INT_MAX && strncmp(at, name, length) == 0 &&
+            (at == line || !is_word_part(at[-1])) && !is_word_part(at[length]))
+            braces->named_at = braces->depth;
+    }
+}
+
 static mention_t search(FILE *source, const char *name, int declared, int call, bool fortran,
                         answer_t *answer)
 {
@@ -75,6 +94,7 @@ static mention_t search(FILE *source, const char *name, int declared, int call, 
     size_t room = 0;
     int earlier = 0, here = 0, number = 0;
     bool is_declared = false;
+    braces_t braces = {0, INT_MAX};
     while (getline(&line, &room, source) >= 0 && ++number <= call + LONGEST_STATEMENT) {
         cut_comment(line, fortran);
         if (!continues(before, line, fortran)) {
@@ -92,13 +112,18 @@ static mention_t search(FILE *source, const char *name, int declared, int call, 
             count -= count > 0 && declared != call;
         }
         here += count;
+        if (number <= call)
+            follow_braces(&braces, line, name, count > 0);
         if (last_letter(line) != '\0')
             before = last_letter(line);
     }
     free(line);
     if (!is_declared)
         return MENTION_UNKNOWN;
-    return here > 0 ? MENTION_HERE : earlier > 0 ? MENTION_EARLIER : MENTION_NONE;
+    if (here > 0 || earlier == 0)
+        return here > 0 ? MENTION_HERE : MENTION_NONE;
+    /* Fortran hardly has another way to pass a variable than to name it. */
+    return fortran || braces.named_at == INT_MAX ? MENTION_ASIDE : MENTION_EARLIER;
 }
 
 static FILE *open_source(const scope_t *scope, const position_t *position)

@@ -10,6 +10,7 @@
 typedef enum mention {
     MENTION_UNKNOWN = 1, /* the source is missing, or has changed */
     MENTION_NONE,        /* nothing has named it since its declaration */
+    MENTION_ASIDE,       /* only blocks that have ended, and that need not have run */
     MENTION_EARLIER,
     MENTION_HERE, /* in the statement of the call */
 } mention_t;

@@ -91,6 +91,12 @@ symbols_t *symbols_of(binary_t *binary)
     if (symbols != NULL || (symbols = calloc(1, sizeof(*symbols))) == NULL)
         return symbols;
     debug_open(binary);
+    for (size_t i = 0; i < binary->segment_count; i++) {
+        if (binary->segments[i].p_type == PT_TLS) {
+            symbols->thread_local_start = binary->segments[i].p_vaddr;
+            symbols->thread_local_size = binary->segments[i].p_memsz;
+        }
+    }
     if (read_table(symbols, binary->code, SHT_SYMTAB) ||
         read_table(symbols, binary->separate, SHT_SYMTAB) ||
         read_table(symbols, binary->code, SHT_DYNSYM)) {

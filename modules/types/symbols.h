@@ -24,6 +24,7 @@ typedef struct symbols {
     size_t count;
     symbol_t **by_name;
     size_t named_count;
+    uint64_t thread_local_start, thread_local_size; /* of the image that threads copy */
 } symbols_t;
 
 /* It needs the lock. NULL without memory. */

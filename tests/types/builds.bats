@@ -15,8 +15,8 @@ variables() {
     assert_cases "$CASES/variables.c"
 }
 
-@test "gcc -O2 with compressed DWARF 4" {
-    variables -O2 -gdwarf-4 -gz
+@test "gcc -O2 with split and compressed DWARF 4" {
+    variables -O2 -gdwarf-4 -gz -gsplit-dwarf
     assert_cases "$CASES/variables.c" optimised
 }
 

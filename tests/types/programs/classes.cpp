@@ -83,6 +83,21 @@ NOINLINE void temporaries(int number)
     SEND(&small, 1, MPI_CHAR);
 }
 
+template <typename T> NOINLINE void send_apart(const T &value, MPI_Datatype type)
+{
+    SEND(&value, 1, type);
+}
+
+NOINLINE void other_branch(int number)
+{
+    double unused[12];
+    if (number == 0) {
+        SEND(unused, 12, MPI_DOUBLE);
+    } else {
+        send_apart(number + 1, MPI_INT);
+    }
+}
+
 struct Counted {
     ~Counted()
     {
@@ -140,6 +155,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     objects();
     temporaries(argc);
+    other_branch(argc);
     containers(argc + 5);
     MPI_Finalize();
 }
