@@ -34,6 +34,14 @@ static bool is_for(const hook_t *hook, const caller_t *caller)
     return (hook->owners & STRATA_HOOK_IN(caller->owner)) != 0;
 }
 
+/* UCX may put functions of its own in the slots of munmap and malloc, and must not lose them. */
+static bool is_taken_by_mpi(const slot_t *slot, const hook_t *hook, const image_t *image)
+{
+    const void *target = (const void *)*slot->place;
+    return *slot->place != (uintptr_t)hook->original && !image_holds(image, target) &&
+           objects_locate(target, NULL) == STRATA_OWNER_MPI;
+}
+
 static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
 {
     const caller_t *caller = context;
@@ -44,7 +52,7 @@ static bool to_hook(const slot_t *slot, uintptr_t *target, void *context)
         /* Every later hook leads through this one, and so back to this binary. */
         if (image_holds(caller->image, (const void *)hook->replacement))
             return false;
-        if (!found && is_for(hook, caller) &&
+        if (!found && is_for(hook, caller) && !is_taken_by_mpi(slot, hook, caller->image) &&
             (!slot->variable || *slot->place == (uintptr_t)hook->original)) {
             *target = (uintptr_t)hook->replacement;
             found = true;

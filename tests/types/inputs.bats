@@ -65,6 +65,11 @@ coverage() {
     assert_lacks "$(kinds)" 'error of a heap block'
 }
 
+@test "heap=off leaves the allocator alone" {
+    job "$STRATA" run --with types --set types.heap=off --out run -- "$MPIRUN" -n 1 "$(program "$FEW" -O0)"
+    WITHOUT='on the heap' assert_cases "$FEW"
+}
+
 @test "annotations type a pool, end with it, and do nothing without Strata" {
     checked 1 "$(program "$CASES/pools.c" -O2 -no-pie -fno-pic -Wall -Wextra -Werror)"
     assert_cases "$CASES/pools.c"
