@@ -20,8 +20,8 @@ evidence_t model_detour_evidence(const series_t *series, const cell_t *cell)
 }
 
 /* Whether the thread had often been at both ends of the edge when it first took it. A loop's exit
- * and a new branch lead to a state that it has not. */
-static bool joins_known_states(const series_t *detour)
+ * and a new branch lead to a state that it has not; a baseline would have those too. */
+static bool joins_known_states(const series_t *detour, bool guided)
 {
     const track_t *track = detour->track;
     double left = 0, reached = 0;
@@ -32,7 +32,7 @@ static bool joins_known_states(const series_t *detour)
         left += at->from.key == detour->from.key ? visits : 0;
         reached += at->to.key == detour->to.key ? visits : 0;
     }
-    return left >= HABIT && reached >= HABIT;
+    return left >= HABIT && (guided || reached >= HABIT);
 }
 
 static bool is_detour(const inquiry_t *inquiry, const group_t *group)
@@ -43,7 +43,7 @@ static bool is_detour(const inquiry_t *inquiry, const group_t *group)
     for (size_t i = 0; i < inquiry->baseline_count; i++)
         if (model_cohort_group(&inquiry->baselines[i], series->key) != NULL)
             return false;
-    return joins_known_states(series);
+    return joins_known_states(series, inquiry->baseline_count > 0);
 }
 
 const series_t *model_last_detour(const inquiry_t *inquiry)
