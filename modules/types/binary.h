@@ -24,6 +24,7 @@ typedef struct binary {
     Elf *code, *separate; /* either may be NULL */
     time_t modified;
     Dwarf *dwarf;
+    Dwarf_CFI *unwinding;
     struct unit *units;
     size_t unit_count, units_scanned;
     struct symbols *_Atomic symbols;

@@ -2,6 +2,7 @@
 #include "expression.h"
 
 #include "peek.h"
+#include "pushes.h"
 #include "units.h"
 
 #include <dwarf.h>
@@ -29,8 +30,10 @@ static bool push(machine_t *machine, uintptr_t value)
 static bool push_register(machine_t *machine, Dwarf_Word number, Dwarf_Word offset)
 {
     const frame_t *frame = machine->context->frame;
+    int pushed = number == PUSHES_REGISTER ? machine->context->pushed : 0;
     return frame != NULL && number < FRAME_REGISTERS && (frame->known >> number & 1) &&
-           push(machine, frame->registers[number] + offset);
+           pushed != PUSHES_UNKNOWN &&
+           push(machine, frame->registers[number] + offset + (uintptr_t)pushed);
 }
 
 static bool push_indexed(machine_t *machine, const Dwarf_Op *op, bool is_address)
@@ -165,13 +168,11 @@ static place_t run_attribute(Dwarf_Die *die, unsigned name, const context_t *con
     return place;
 }
 
-context_t expression_context(uintptr_t base, const frame_t *frame, Dwarf_Die *function)
+void expression_find_frame_base(context_t *context, Dwarf_Die *function)
 {
-    context_t context = {base, frame, frame->resume - 1 - base, false, 0};
-    place_t place = run_attribute(function, DW_AT_frame_base, &context);
-    context.has_frame_base = place.kind != PLACE_NONE;
-    context.frame_base = place.value;
-    return context;
+    place_t place = run_attribute(function, DW_AT_frame_base, context);
+    context->has_frame_base = place.kind != PLACE_NONE;
+    context->frame_base = place.value;
 }
 
 place_t expression_locate(Dwarf_Die *variable, const context_t *context)

@@ -10,6 +10,7 @@ typedef struct context {
     uintptr_t base;       /* of the binary */
     const frame_t *frame; /* NULL for static variables, which need none of the rest */
     Dwarf_Addr pc;        /* in the file's own addresses */
+    int pushed;           /* as pushes.h has it */
     bool has_frame_base;
     uintptr_t frame_base;
 } context_t;
@@ -28,7 +29,7 @@ typedef struct place {
     bool listed;   /* it is one of several places that the variable has in turn */
 } place_t;
 
-context_t expression_context(uintptr_t base, const frame_t *frame, Dwarf_Die *function);
+void expression_find_frame_base(context_t *context, Dwarf_Die *function);
 
 place_t expression_run(const context_t *context, Dwarf_Attribute *attribute, const Dwarf_Op *ops,
                        size_t count);

@@ -81,7 +81,7 @@ finding_t *finding_of_misfit(const object_t *object, const access_t *access, mis
     const strata_layout_t *found =
         layout_element_at(&object->public, (const void *)misfit.address, &start);
     text_add(&message, "has %s where %s has %s%s, at byte %zu", misfit.basic->name, finding->object,
-             start != misfit.address ? "the middle of a " : "",
+             start != misfit.address ? "the middle of one " : "",
              found != NULL ? found->name : "padding", offset);
     add_layouts(&message, finding, object, access);
     finding->details[finding->public.detail_count++] =

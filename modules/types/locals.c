@@ -136,7 +136,7 @@ static bool search_frame(search_t *search, binary_t *binary, const frame_t *fram
     search->scope = scope_of_call(binary, frame->resume);
     if (search->scope == NULL)
         return false;
-    search->context = expression_context(binary->base, frame, search->scope->levels);
+    search->context = scope_context(search->scope, frame);
     scope_visit(search->scope, true, consider_visible, search);
     if (search->locals->count > 0 && search->locals->proving) {
         scope_visit(search->scope, false, consider_rival, search);

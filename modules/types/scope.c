@@ -1,6 +1,7 @@
 #include "scope.h"
 
 #include "debug.h"
+#include "pushes.h"
 #include "table.h"
 
 #include <dwarf.h>
@@ -55,9 +56,21 @@ scope_t *scope_of_call(binary_t *binary, uintptr_t resume)
         if (scope->unit != NULL) {
             add_level(scope, &function);
             find_levels(scope, &function, 0);
+#ifdef __x86_64__
+            if (scope->unit->by_clang && scope->unit->optimised)
+                scope->pushed = pushes_at(binary, &function, scope->pc);
+#endif
         }
     }
     return scope != NULL && scope->level_count > 0 ? scope : NULL;
+}
+
+context_t scope_context(scope_t *scope, const frame_t *frame)
+{
+    context_t context = {
+        .base = scope->binary->base, .frame = frame, .pc = scope->pc, .pushed = scope->pushed};
+    expression_find_frame_base(&context, scope->levels);
+    return context;
 }
 
 typedef struct walk {

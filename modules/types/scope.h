@@ -2,6 +2,7 @@
 #ifndef TYPES_SCOPE_H
 #define TYPES_SCOPE_H
 
+#include "expression.h"
 #include "units.h"
 
 /* It lives until exit. */
@@ -9,6 +10,7 @@ typedef struct scope {
     binary_t *binary;
     unit_t *unit;
     Dwarf_Addr pc; /* in the file's own addresses */
+    int pushed;    /* as pushes.h has it */
 
     /* The function, and those that are inlined there, from the outermost. */
     Dwarf_Die *levels;
@@ -17,6 +19,9 @@ typedef struct scope {
 
 /* For the call before this return address. NULL if nothing is known, or `binary` is NULL. */
 scope_t *scope_of_call(binary_t *binary, uintptr_t resume);
+
+/* For finding its variables in a frame. */
+context_t scope_context(scope_t *scope, const frame_t *frame);
 
 typedef struct variable {
     Dwarf_Die die;

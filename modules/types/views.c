@@ -177,8 +177,7 @@ static void search_frames(search_t *search, binary_t *const *binaries)
         scope_t *scope = search->scope = scope_of_call(binaries[i], search->frames[i].resume);
         if (scope == NULL)
             continue;
-        search->frame_context =
-            expression_context(scope->binary->base, &search->frames[i], scope->levels);
+        search->frame_context = scope_context(scope, &search->frames[i]);
         scope_visit(scope, true, consider_local, search);
         if (scope->unit != last)
             consider_statics(search, scope);

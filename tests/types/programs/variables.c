@@ -104,6 +104,15 @@ static NOINLINE void numbers(void)
     SEND(whole + 1, 8, MPI_INT);        /* OVERRUN */
 }
 
+/* Some of these calls' arguments are pushed, which moves the stack pointer. */
+static NOINLINE void many_arguments(void)
+{
+    int from[10] = {0};
+    float to[10];
+    MPI_Gather(from, 10, MPI_INT, to, 40, MPI_BYTE, 0, MPI_COMM_SELF);
+    MPI_Gather(from, 10, MPI_INT, to, 10, MPI_INT, 0, MPI_COMM_SELF); /* MISMATCH */
+}
+
 static NOINLINE void storage(void)
 {
     union {
@@ -318,6 +327,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
     structures();
     numbers();
+    many_arguments();
     storage();
     statics();
     scattered();
