@@ -6,11 +6,11 @@ load ../lib/common
 load lib
 
 line() {
-    line_of $PROGRAMS/patterns.c "/* $1 */"
+    line_of "$PROGRAMS/patterns.c" "/* $1 */"
 }
 
 @test "awkward correct patterns pass at a new kind of size, and faults among them are named" {
-    patterns=$(program $PROGRAMS/patterns.c -O2 $COVERAGE "$("$STRATA" path branches)")
+    patterns=$(program "$PROGRAMS/patterns.c" -O2 "$COVERAGE" "$("$STRATA" path branches)")
     train "$patterns"
     record good 24 "$patterns"
     assert_equal "$(found good "2 4 8 16" .findings)" "[]"

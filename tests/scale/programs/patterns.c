@@ -22,7 +22,7 @@ static volatile unsigned sink;
 static unsigned draw(void)
 {
     static unsigned long long state;
-    state = (state + (unsigned)rank * 977 + (unsigned)size) * 6364136223846793005ULL + 1;
+    state = (state + (unsigned)rank * 977ULL + (unsigned)size) * 6364136223846793005ULL + 1;
     return (unsigned)(state >> 40);
 }
 
@@ -153,7 +153,7 @@ static void grids(MPI_Comm grid)
         MPI_Cart_shift(grid, side / 2, 1, &peers[0], &peers[1]);
         if (peers[side % 2] == MPI_PROC_NULL)
             continue;
-        MPI_Irecv(&in[side * 1024], 1024, MPI_INT, peers[side % 2], 15, grid, &requests[count++]);
+        MPI_Irecv(&in[side * 1024L], 1024, MPI_INT, peers[side % 2], 15, grid, &requests[count++]);
         MPI_Isend(out, face[side / 2], MPI_INT, peers[side % 2], 15, grid, &requests[count++]);
     }
     MPI_Status statuses[12];

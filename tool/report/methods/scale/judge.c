@@ -161,7 +161,7 @@ static bool ask(judge_t *judge, const question_t *question, const census_t *cens
 /* In a run that was cut short, the mean size is that of the first messages only. */
 static void judge_feature(judge_t *judge, const census_t *census, const feature_t *feature)
 {
-    question_t question;
+    question_t question = {0};
     judge->outlook->blocks += feature->part == PART_BLOCK;
     if (pose(&question, judge, feature) & FEATURE_POLLS) {
         judge->outlook->timed++;

@@ -58,6 +58,7 @@ static sample_t sample_of(const series_t *series, size_t first, size_t points)
 /* With `exactly`, the error is 0 or infinite. */
 static trial_t try_curve(const term_t *term, const sample_t *sample, bool offset, bool exactly)
 {
+    const trial_t unfit = {{term, 0, 0}, INFINITY};
     double x[POINT_LIMIT], weights = 0, x_mean = 0, y_mean = 0, xx = 0, xy = 0;
     for (size_t k = 0; k < sample->count; k++) {
         x[k] = term->values[sample->at[k]];
@@ -72,7 +73,7 @@ static trial_t try_curve(const term_t *term, const sample_t *sample, bool offset
         xy += sample->weight[k] * (x[k] - x_mean) * (sample->y[k] - y_mean);
     }
     if (xx <= 1e-20 * weights * x_mean * x_mean)
-        return (trial_t){.error = INFINITY};
+        return unfit;
 
     trial_t trial = {{term, y_mean - xy / xx * x_mean, xy / xx}, 0};
     for (size_t k = 0; k < sample->count; k++) {
@@ -80,12 +81,12 @@ static trial_t try_curve(const term_t *term, const sample_t *sample, bool offset
         if (exactly) {
             double excess = fabs(residual) - sample->series->resolution;
             if (excess > 0 && excess * excess * sample->weight[k] > exact_within * exact_within)
-                return (trial_t){.error = INFINITY};
+                return unfit;
             continue;
         }
         double rest = 1 - sample->weight[k] * ((offset ? 1 / weights : 0) + dx * dx / xx);
         if (rest < 1e-9)
-            return (trial_t){.error = INFINITY};
+            return unfit;
         trial.error += sample->weight[k] * residual * residual / (rest * rest);
     }
     trial.error = sqrt(trial.error / (double)sample->count);
