@@ -2,8 +2,8 @@
 #include "match_inbox.h"
 #include "match_meeting.h"
 #include "match_replay.h"
+#include "modules/operations/lock.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -17,13 +17,14 @@ enum {
     MOST_FUNCTIONS = 4096,
     SPINNING = 20 * MICROSECOND,
     YIELDING = 20 * MILLISECOND,
+    SOON = 1000 * MILLISECOND,
     NAP = 100 * MICROSECOND,
 };
 
 match_t match;
 
 static const strata_instance_t *instance;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_flag lock = ATOMIC_FLAG_INIT;
 static atomic_bool running;
 static STRATA_THREAD_LOCAL bool inside;
 static place_t finalizing;
@@ -35,24 +36,24 @@ bool match_enter(void)
 {
     if (!running || inside)
         return false;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     return inside = true;
 }
 
 bool match_enter_soon(void)
 {
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec++;
-    if (!running || inside || pthread_mutex_timedlock(&lock, &limit) != 0)
+    if (!running || inside)
         return false;
+    for (int64_t start = match_now(); atomic_flag_test_and_set(&lock); sched_yield())
+        if (match_now() - start > SOON)
+            return false;
     return inside = true;
 }
 
 void match_leave_quietly(void)
 {
     inside = false;
-    pthread_mutex_unlock(&lock);
+    lock_give(&lock);
 }
 
 void match_leave(void)
@@ -70,12 +71,12 @@ void match_serve(void)
 void match_idle(int64_t waited)
 {
     if (waited > SPINNING) {
-        pthread_mutex_unlock(&lock);
+        lock_give(&lock);
         if (waited > YIELDING)
             nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
         else
             sched_yield();
-        pthread_mutex_lock(&lock);
+        lock_take(&lock);
     }
     match_serve();
     notes_flush();
@@ -199,9 +200,9 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
         numbers[function->id] = ++count;
         functions[count] = function;
     }
-    if (!(function->traits & STRATA_TRAIT_COLLECTIVE))
-        return fatal_hook_for(function);
-    return function->kind == STRATA_KIND_FINALIZE ? finalize_hook : NULL;
+    if (function->kind == STRATA_KIND_FINALIZE && (function->traits & STRATA_TRAIT_COLLECTIVE))
+        return finalize_hook;
+    return fatal_hook_for(function);
 }
 
 static strata_status_t find_calls(strata_instance_t *self)

@@ -13,7 +13,7 @@
 #define MATCH_CALLS(X)                                                                             \
     X(Cancel) X(Comm_call_errhandler) X(Comm_create_errhandler) X(Comm_create_keyval)              \
     X(Comm_get_errhandler) X(Comm_set_attr) X(Comm_set_errhandler) X(Errhandler_free)              \
-    X(Error_class) X(Iallreduce) X(Irecv) X(Isend) X(Query_thread) X(Test) X(Wait)
+    X(Error_class) X(Error_string) X(Iallreduce) X(Irecv) X(Isend) X(Query_thread) X(Test) X(Wait)
 /* clang-format on */
 
 typedef struct match {
@@ -21,6 +21,11 @@ typedef struct match {
         MATCH_CALLS(QUERY_MEMBER)
     } mpi;
     bool threads; /* the level is MPI_THREAD_MULTIPLE */
+
+    /* Pending calls of MPI_Comm_idup. Open MPI starts their steps whenever it makes progress, and
+     * mixes them up with a collective that only some ranks have started by then. So a call in which
+     * the library would make no progress must not poll meanwhile. */
+    int duplicating;
 } match_t;
 
 extern match_t match;

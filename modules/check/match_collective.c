@@ -121,6 +121,11 @@ static int blocking_hook(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
+static bool duplicates(const strata_signature_t *nonblocking)
+{
+    return nonblocking->kind == STRATA_KIND_OTHER && strchr(nonblocking->parameters, 'C') != NULL;
+}
+
 /* Its ranks do not relay in the replay, since they need not reach their waits in any order. */
 static int start_hook(strata_call_t *call, const strata_link_t *next)
 {
@@ -133,7 +138,8 @@ static int start_hook(strata_call_t *call, const strata_link_t *next)
         intent_t intent = intent_of(call, place, circle->comm);
         ticket->meeting = meeting_attend(circle, &intent);
         ticket->replayed = is_replayed(call->function, circle, &intent.terms);
-        meeting_await(ticket->meeting, 0, 0);
+        meeting_pass(ticket->meeting);
+        match.duplicating += duplicates(call->function);
     }
     if (circle != NULL && ticket->replayed) {
         add_step(STEP_GIVE, circle->parent, TOKEN_ENTERED, ticket->meeting, place);
@@ -168,7 +174,7 @@ static int wait_hook(strata_call_t *call, const strata_link_t *next)
             continue;
         place_t place = place_of_operation(call->operations[i]);
         if (!match_waits_for_all(call))
-            meeting_await(ticket->meeting, 0, 0);
+            meeting_pass(ticket->meeting);
         else if (await(ticket->circle, ticket->meeting, place, false, GRACE))
             match_habit(place.site->number)->impatient = true;
         match_leave();
@@ -191,6 +197,7 @@ static void completed(strata_event_t event, strata_operation_t *operation, strat
         add_children(kind, circle, TOKEN_ENTERED, ticket->meeting, place);
         add_step(kind, circle->parent, TOKEN_RELEASED, ticket->meeting, place);
     }
+    match.duplicating -= duplicates(operation->function);
     circle_release(circle);
     ticket->circle = NULL;
     match_leave_quietly();
@@ -215,7 +222,7 @@ static void comm_freed(const strata_comm_t *comm, strata_call_t *call, void *sto
     circle_t *circle = circle_of_comm(comm);
     if (circle != NULL) {
         const intent_t intent = intent_plain(place_of_call(call));
-        meeting_await(meeting_attend(circle, &intent), 0, 0);
+        meeting_pass(meeting_attend(circle, &intent));
         circle_release(circle);
         *(circle_t **)storage = NULL;
     }

@@ -199,6 +199,8 @@ static void deal_out(const posted_t *end)
 /* MPICH also calls it a truncation if a message ends inside an element of a derived type. */
 static bool is_misfit(const posted_t *receive, const announcement_t *sent)
 {
+    if (receive->room < 0)
+        return false;
     if (sent->bytes > receive->room)
         return true;
     const digest_t expected = digest_of(receive->type, sent->bytes);
@@ -243,6 +245,8 @@ static bool report_misfits(bool failed)
     trial++;
     TAILQ_FOREACH(receive, &receives, link)
     {
+        if (receive->truncated && !receive->abandoned)
+            return true;
         letter_t *letter = first_fit(receive, MPI_ANY_SOURCE);
         const letter_t *misfit = receive->abandoned ? NULL : find_misfit(receive, letter);
         if (misfit != NULL && (failed || (certain && misfit == letter))) {

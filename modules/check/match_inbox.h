@@ -29,10 +29,11 @@ typedef struct posted {
     int sender, tag; /* a world rank, or a wildcard */
     place_t place;
     const strata_type_t *type; /* held by the operation */
-    MPI_Count room;
-    uint64_t start; /* the position of that step in the replay */
-    bool wild;      /* a wildcard or a probe chose its sender */
-    bool abandoned; /* its request was freed */
+    MPI_Count room;            /* negative if the arguments do not tell */
+    uint64_t start;            /* the position of that step in the replay */
+    bool wild;                 /* a wildcard or a probe chose its sender */
+    bool abandoned;            /* its request was freed */
+    bool truncated;            /* and that has been reported */
 } posted_t;
 
 static inline bool inbox_follows(const strata_comm_t *comm)

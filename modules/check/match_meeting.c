@@ -345,6 +345,19 @@ int64_t meeting_await(uint64_t key, int64_t patience, int64_t grace)
     }
 }
 
+void meeting_pass(uint64_t key)
+{
+    if (match.duplicating == 0)
+        match_serve();
+    meeting_t *meeting = match_table_get(&meetings, key);
+    if (meeting == NULL || meeting->circle == NULL)
+        return;
+    if (match.duplicating == 0 && is_disputed(meeting))
+        meeting_await(key, 0, 0);
+    else
+        go_ahead(meeting);
+}
+
 bool meeting_is_open(uint64_t key)
 {
     return match_table_get(&meetings, key) != NULL;

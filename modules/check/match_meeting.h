@@ -21,6 +21,9 @@ uint64_t meeting_attend(circle_t *circle, const intent_t *intent);
  * ahead. Then goes ahead. Returns how long it has waited. */
 int64_t meeting_await(uint64_t key, int64_t patience, int64_t grace);
 
+/* For a call that must not wait. */
+void meeting_pass(uint64_t key);
+
 bool meeting_is_open(uint64_t key);
 
 /* Whether some neighbour has not been heard. */

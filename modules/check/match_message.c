@@ -51,7 +51,7 @@ static bool wants_receipt(const strata_signature_t *send)
 
 static void serve_if_due(void)
 {
-    if (!news)
+    if (!news || match.duplicating > 0)
         return;
     news = false;
     match_serve();
@@ -109,11 +109,14 @@ static STRATA_COLD void truncated(const strata_message_t *message, const MPI_Sta
 {
     if (traffic->receive == NULL || !match_enter())
         return;
+    traffic->receive->type = message->type;
+    traffic->receive->room = message->bytes;
     announcement_t sent;
     int sender =
         status != NULL ? strata_comm_world_rank(message->comm, status->MPI_SOURCE) : MPI_ANY_SOURCE;
     bool known = inbox_find_misfit(traffic->receive, sender, &sent);
     report_misfit(known ? &sent : NULL, traffic->receive);
+    traffic->receive->truncated = true;
     if (known)
         collect(traffic, sent.sender, sent.tag, sent.number,
                 wants_receipt(match_function((uint16_t)sent.function)));
@@ -168,6 +171,11 @@ static void received(const strata_message_t *message, const strata_arrival_t *ar
         check_ready(message, &sent, early);
 }
 
+static MPI_Count room_of(MPI_Count count, const strata_type_t *type)
+{
+    return count == 0 ? 0 : count > 0 && type != NULL ? count * type->size : -1;
+}
+
 static void start_receive(traffic_t *traffic)
 {
     const strata_operation_t *operation = traffic->operation;
@@ -181,7 +189,7 @@ static void start_receive(traffic_t *traffic)
                         .tag = side->tag,
                         .place = place_of_operation(operation),
                         .type = traffic->type,
-                        .room = traffic->type != NULL ? side->count * traffic->type->size : 0,
+                        .room = room_of(side->count, traffic->type),
                         .start = replay_add((step_t){.kind = STEP_GIVE})};
     receive.wild = side->peer == MPI_ANY_SOURCE || probes_claim(receive.comm, receive.sender);
     traffic->receive = inbox_post(&receive);
@@ -208,7 +216,8 @@ static void end_receive(traffic_t *traffic, bool waited)
                             .comm = receive->comm,
                             .tag = receive->tag,
                             .posted = receive->wild ? receive->start : 0});
-    if (traffic->source != 0 || outcome == STRATA_OUTCOME_CANCELLED)
+    if (traffic->source != 0 || outcome == STRATA_OUTCOME_CANCELLED ||
+        (outcome == STRATA_OUTCOME_FAILED && !receive->truncated))
         inbox_unpost(receive);
     else
         inbox_abandon(receive);

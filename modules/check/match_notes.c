@@ -117,7 +117,7 @@ static void dispatch(batch_t *batch)
     }
     census.sent++;
     enqueue(batch);
-    for (int tests = 0; tests < 2 && flight.count > UNTESTED; tests++)
+    for (int tests = 0; tests < 2 && flight.count > UNTESTED && match.duplicating == 0; tests++)
         test_oldest();
 }
 

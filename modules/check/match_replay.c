@@ -12,6 +12,7 @@ enum {
     BEHIND = 256, /* from here on, probes go out sooner */
     FAR_BEHIND = 2048,
     STANDSTILL = 100 * MILLISECOND,
+    LAST_WORDS = 500 * MILLISECOND,
     ALLOWANCE = 250 * MILLISECOND, /* for all standstills, and one part in SHARE of the run */
     SHARE = 50,
 };
@@ -191,6 +192,13 @@ void replay_catch_up(bool together)
     static ration_t rations[2];
     if (tail - head >= (together ? BEHIND : FAR_BEHIND) && tail >= rations[together].next_try)
         catch_up(&rations[together]);
+}
+
+void replay_last_words(void)
+{
+    for (int64_t start = match_now(), waited = 0; head < tail && waited < LAST_WORDS;
+         waited = match_now() - start)
+        match_idle(waited);
 }
 
 void replay_count(census_t *own)

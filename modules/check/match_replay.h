@@ -86,6 +86,9 @@ bool replay_lags(void);
  * the other ranks will be polling too. */
 void replay_catch_up(bool together);
 
+/* The job is about to end: polls for a while, if there are steps left. */
+void replay_last_words(void);
+
 /* For all ranks together, once the notes have settled. */
 void replay_count(census_t *own);
 void replay_finish(census_t total);

@@ -98,6 +98,8 @@ static bool is_named(const strata_signature_t *function, const char *name)
 
 const char *terms_detail_name(const strata_signature_t *function)
 {
+    if (function->kind == STRATA_KIND_WINDOW_SYNC)
+        return "assertions MPI_MODE_NOPRECEDE and MPI_MODE_NOSUCCEED";
     if (function->kind != STRATA_KIND_OTHER)
         return "counts";
     return is_named(function, "File_open")       ? "access mode"
@@ -136,6 +138,13 @@ static void read_other(reading_t *reading, const strata_argument_t *arguments)
     terms_state(terms, ASPECT_DETAIL);
 }
 
+/* Of a fence. The others are each rank's own affair. */
+static void read_assertions(terms_t *terms, strata_argument_t assertions)
+{
+    terms->detail = (uint32_t)assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
+    terms_state(terms, ASPECT_DETAIL);
+}
+
 intent_t intent_of(strata_call_t *call, place_t place, const strata_comm_t *comm)
 {
     const strata_signature_t *function = call->function;
@@ -159,6 +168,8 @@ intent_t intent_of(strata_call_t *call, place_t place, const strata_comm_t *comm
         terms_read_data(&reading);
     else if (function->kind == STRATA_KIND_OTHER)
         read_other(&reading, call->arguments);
+    else if (places[STRATA_ROLE_ASSERT] != 0)
+        read_assertions(&intent.terms, call->arguments[places[STRATA_ROLE_ASSERT] - 1]);
     intent.synchronizes = function->mode != STRATA_MODE_PERSISTENT &&
                           (intent.synchronizes || function->kind == STRATA_KIND_BARRIER);
     return intent;

@@ -9,7 +9,7 @@ RULES='signature|truncation|ready-send|never-received|order|root|operator|count|
 
 setup() {
     common_setup
-    crowded
+    napping
     configure "module check"
 }
 
@@ -43,13 +43,40 @@ assert_marked() {
 }
 
 @test "a truncation is written with both lines before the library or the program ends the job" {
-    for way in receive wait handler; do
-        checked 3 fatal "$way"
+    for words in receive "threads wait" handler; do
+        way=${words#* }
+        # shellcheck disable=SC2086 # one or two arguments
+        checked 3 fatal $words
         assert_failure
         assert_equal "$(findings '[.kind, .ranks, .where.line, .related[0].line, .sent]')" \
             "[\"type-mismatch\",\"1\",$(line_of $PROGRAMS/fatal.c "case $way"),$(
                 line_of $PROGRAMS/fatal.c "the long send"),\"4000 x MPI_INT\"]"
     done
+}
+
+@test "with threads, a fatal error of MPICH's keeps its message" {
+    only_on mpich "it runs handlers under a lock"
+    checked 3 fatal threads rank
+    assert_contains "$stderr" "MPI_Comm_call_errhandler: Invalid rank"
+    assert_lacks "$stderr" "Assertion"
+    assert_failure
+}
+
+@test "a communicator that was never given a handler follows the world's, if it does without check" {
+    only_on mpich "Open MPI's do not"
+    job "$MPIRUN" -n 1 "$(program $PROGRAMS/handlers.c -pthread)"
+    local bare=$output bare_status=$status
+    checked 1 handlers
+    assert_equal "$output" "$bare"
+    assert_status "$bare_status"
+}
+
+@test "MPI_Abort leaves time for a hidden deadlock and an open receive" {
+    checked 3 fatal abort
+    assert_failure
+    assert_equal "$(findings 'select(.rule != "count") | "\(.rule) \(.ranks) \(.where.line)"' | xargs)" \
+        "signature 1 $(line_of $PROGRAMS/fatal.c "case unfinished") needs-buffering 0-1 $(
+            line_of $PROGRAMS/fatal.c "case unsafe")"
 }
 
 @test "every kind of difference between collectives names the minority" {

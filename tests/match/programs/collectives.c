@@ -75,7 +75,8 @@ static void order(void)
     MPI_Comm_dup(WORLD, &swapped);
     MPI_Comm_dup(WORLD, &left);
     MPI_Win_create(in, 8, 1, MPI_INFO_NULL, WORLD, &window);
-    MPI_Win_fence(0, window);
+    MPI_Win_fence(ODD(0, MPI_MODE_NOSTORE), window);
+    MPI_Win_fence(ODD(MPI_MODE_NOSUCCEED, 0), window); /* expect: collective-mismatch error arguments 2 */
     MPI_Win_free(&window);
     if (rank == 2)
         MPI_Barrier(swapped); /* expect: collective-mismatch error order 2 */

@@ -1,4 +1,4 @@
-/* One mistake, by its name, at which the library ends the job or hangs; on three ranks. */
+/* Usage: fatal [threads] NAME. One mistake, at which the job ends or hangs; on three ranks. */
 #include "cases.h"
 
 static void give_up(MPI_Comm *comm, int *error, ...)
@@ -33,13 +33,35 @@ static void too_long(const char *way)
     }
 }
 
+/* The receive that the library refuses takes no message, so the next one meets it. */
+static void abort_after_unsafe(void)
+{
+    MPI_Request request;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank == 2)
+        MPI_Barrier(WORLD);
+    if (rank == 0)
+        MPI_Isend(out, 1, MPI_INT, 1, 1, WORLD, &request);
+    MPI_Send(out, 1, MPI_INT, 1 - rank, 0, WORLD); /* case unsafe */
+    MPI_Recv(in, 1, MPI_INT, 1 - rank, 0, WORLD, IGNORE);
+    if (rank == 0)
+        MPI_Barrier(WORLD);
+    MPI_Recv(in, -1, MPI_INT, 0, 1, WORLD, IGNORE);
+    MPI_Irecv(in, 1, MPI_FLOAT, 0, 1, WORLD, &request); /* case unfinished */
+    MPI_Abort(WORLD, 3);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argv[argc - 1];
-    begin(MPI_THREAD_SINGLE);
+    begin(argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
     if (strcmp(name, "count") == 0)
         MPI_Bcast(in, rank == 1 ? 1 : 2, MPI_INT, 0, WORLD); /* case count */
-    else if (strcmp(name, "finalize") != 0)
+    else if (strcmp(name, "abort") == 0)
+        abort_after_unsafe();
+    else if (strcmp(name, "rank") == 0 && rank == 1)
+        MPI_Send(out, 1, MPI_INT, size, 0, WORLD);
+    else if (strcmp(name, "finalize") != 0 && strcmp(name, "rank") != 0)
         too_long(name);
     else if (rank != 1)
         MPI_Barrier(WORLD);

@@ -116,6 +116,23 @@ static void threads(void)
     pthread_join(thread, NULL);
 }
 
+/* Open MPI mixes these up if some rank makes progress between their starts. */
+static void duplicates(void)
+{
+    MPI_Comm copies[2];
+    MPI_Request requests[5];
+    MPI_Barrier(WORLD);
+    usleep(rank == 0 ? 2000 : 0);
+    MPI_Comm_idup(WORLD, &copies[0], &requests[0]);
+    MPI_Irecv(in, 1, MPI_INT, left, 11, WORLD, &requests[1]);
+    MPI_Isend(out, 1, MPI_INT, right, 11, WORLD, &requests[2]);
+    MPI_Comm_idup(WORLD, &copies[1], &requests[3]);
+    MPI_Ibarrier(WORLD, &requests[4]);
+    MPI_Waitall(5, requests, (MPI_Status[5]){0});
+    MPI_Comm_free(&copies[0]);
+    MPI_Comm_free(&copies[1]);
+}
+
 int main(void)
 {
     static char room[1 << 16];
@@ -132,6 +149,8 @@ int main(void)
         overlapped_collective();
         threads();
     }
+    for (int i = 0; i < 4; i++)
+        duplicates();
     MPI_Buffer_detach(&attached, &bytes);
     return MPI_Finalize();
 }
