@@ -24,7 +24,7 @@ static const char sample[] = "# tools\r\n"
                              "pcontrol on\n"
                              "stack \xE2\x80\x9Crow one\xE2\x80\x9D\n"
                              "argument key\xC2\xA0some value\n"
-                             "module default\n"
+                             "module profile\n"
                              "bypass off\n";
 
 static int scratch_fd;
