@@ -113,6 +113,11 @@ strata_status_t match_open(strata_instance_t *self);
 strata_status_t match_messages_open(strata_instance_t *self);
 strata_status_t match_collectives_open(strata_instance_t *self);
 
+/* ---- match_margin.c: none of it needs the lock ---- */
+
+void margin_note(place_t place, MPI_Count bytes);
+void margin_save(strata_record_t *record);
+
 /* ---- match_fatal.c: none of it needs the lock ---- */
 
 void fatal_start(void);

@@ -77,7 +77,9 @@ static uint32_t announce(const strata_message_t *message, announcement_t *sent)
 
 static void sending(const strata_message_t *message, void *field)
 {
-    announcement_t sent = {.where = strata_location_share(place_of(message).site->location),
+    place_t place = place_of(message);
+    margin_note(place, message->bytes);
+    announcement_t sent = {.where = strata_location_share(place.site->location),
                            .bytes = message->bytes,
                            .digest = digest_of(message->type, message->bytes),
                            .function = match_number(message->function),

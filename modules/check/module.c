@@ -62,6 +62,7 @@ static void check_save(strata_record_t *record)
 {
     strata_record_string(record, suppressions);
     strata_record_location(record, lifecycle_init_location());
+    margin_save(record);
 }
 
 STRATA_MODULE(check, .summary = "Find mistakes in the use of MPI.", .options = check_options,

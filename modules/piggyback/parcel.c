@@ -7,7 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    SHELF_BITS = 7
+    SHELF_BITS = 7,
+    ROOMY_PARCELS = 256,
+    ROOMY = 64 << 10,
 };
 
 static atomic_flag lock = ATOMIC_FLAG_INIT;
@@ -21,6 +23,19 @@ static parcel_t **shelf_place(const strata_message_t *message)
     return &shelf[key * 0x9e3779b97f4a7c15U >> (64 - SHELF_BITS)];
 }
 
+/* Open MPI 4 writes all of a message that is past its eager limit, even if the receive is too
+ * short. Room that is never touched costs nothing, and keeps the heap sound until that has been
+ * reported. */
+static size_t least_room(void)
+{
+#ifdef OPEN_MPI
+    static _Atomic int made;
+    if (made < ROOMY_PARCELS && made++ < ROOMY_PARCELS)
+        return ROOMY;
+#endif
+    return LEAST_ROOM;
+}
+
 static STRATA_COLD parcel_t *enlarge(parcel_t *parcel, size_t needed)
 {
     if (parcel == NULL && (parcel = calloc(1, sizeof(*parcel))) == NULL)
@@ -28,7 +43,8 @@ static STRATA_COLD parcel_t *enlarge(parcel_t *parcel, size_t needed)
     parcel->joint = MPI_DATATYPE_NULL;
     parcel->partner = MPI_REQUEST_NULL;
     free(parcel->header);
-    parcel->room = needed < LEAST_ROOM ? LEAST_ROOM : (needed + needed / 2 + 63) / 64 * 64;
+    size_t least = least_room();
+    parcel->room = needed < least ? least : (needed + needed / 2 + 63) / 64 * 64;
     parcel->header = aligned_alloc(64, parcel->room);
     if (parcel->header != NULL)
         return parcel;

@@ -79,6 +79,18 @@ assert_marked() {
             line_of $PROGRAMS/fatal.c "case unsafe")"
 }
 
+@test "a send that the header takes past the eager limit is explained, and its truncation found" {
+    only_on openmpi "the limit is Open MPI's"
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_eager_limit=4096 OMPI_MCA_btl_sm_eager_limit=4096
+    configure "module hang" "argument action abort" "module check"
+    checked 3 fatal margin
+    assert_contains "$(report run '.findings[0] | .kind + ": " + .message')" \
+        "4040 bytes, which the library might have buffered without Strata's header of 16;"
+    checked 3 fatal overrun
+    assert_equal "$(findings .sent)" "4040 x MPI_CHAR"
+    assert_contains "$(report run '.findings[1].message')" "after a fatal error"
+}
+
 @test "every kind of difference between collectives names the minority" {
     configure "module check" "module $(library $PROGRAMS/swallow.c)"
     checked 4 collectives

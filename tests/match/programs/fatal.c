@@ -1,6 +1,8 @@
 /* Usage: fatal [threads] NAME. One mistake, at which the job ends or hangs; on three ranks. */
 #include "cases.h"
 
+#include <stdbool.h>
+
 static void give_up(MPI_Comm *comm, int *error, ...)
 {
     (void)error;
@@ -51,12 +53,24 @@ static void abort_after_unsafe(void)
     MPI_Abort(WORLD, 3);
 }
 
+/* Open MPI would buffer it but for the header, and so writes all of it. */
+static void just_eager(bool crosswise)
+{
+    if (rank == 0 || (rank == 1 && crosswise))
+        MPI_Send(out, 4040, MPI_CHAR, 1 - rank, 0, WORLD);
+    if (rank == 1 || (rank == 0 && crosswise))
+        MPI_Recv(in, crosswise ? 4040 : 8, MPI_CHAR, 1 - rank, 0, WORLD, IGNORE);
+    MPI_Barrier(WORLD);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argv[argc - 1];
     begin(argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
     if (strcmp(name, "count") == 0)
         MPI_Bcast(in, rank == 1 ? 1 : 2, MPI_INT, 0, WORLD); /* case count */
+    else if (strcmp(name, "margin") == 0 || strcmp(name, "overrun") == 0)
+        just_eager(strcmp(name, "margin") == 0);
     else if (strcmp(name, "abort") == 0)
         abort_after_unsafe();
     else if (strcmp(name, "rank") == 0 && rank == 1)

@@ -2,10 +2,12 @@
  * report knows that the call never came. */
 #include "tool/report/methods/method.h"
 #include "tool/report/base/heap.h"
+#include "tool/report/methods/check/margin.h"
 
 typedef struct state {
     bool unfinalized; /* some rank that was checked has exited so */
     const place_t *init;
+    map_t margins;
 } state_t;
 
 static void merge(void *into, const void *from)
@@ -13,7 +15,8 @@ static void merge(void *into, const void *from)
     state_t *state = into;
     const state_t *other = from;
     if (other->unfinalized && (!state->unfinalized || place_compare(other->init, state->init) < 0))
-        *state = *other;
+        *state = (state_t){true, other->init, state->margins};
+    margins_merge(&state->margins, &other->margins);
 }
 
 static void add_process(void *state, const process_t *process, summary_t *summary,
@@ -29,8 +32,9 @@ static void add_process(void *state, const process_t *process, summary_t *summar
         if (ending_fate(process) == FATE_EXITED) {
             const place_t *place =
                 payload_place(&process->payload, init, pool_text(study->pool, ""));
-            merge(state, &(state_t){true, place != NULL && place->application ? place : NULL});
+            merge(state, &(state_t){true, place != NULL && place->application ? place : NULL, {0}});
         }
+        margins_read(&((state_t *)state)->margins, body, &process->payload, study->pool);
         if (body->failed)
             gaps_add(&summary->gaps, process->rank, "hold a section of check that is cut short");
     }
@@ -40,9 +44,10 @@ static void add_process(void *state, const process_t *process, summary_t *summar
 static void conclude(void *opaque, conclusion_t *conclusion)
 {
     const state_t *state = opaque;
+    pool_t *pool = conclusion->study->pool;
+    margins_explain(&state->margins, conclusion->findings, pool);
     if (!state->unfinalized || conclusion->summary->ending.bad_exit.known)
         return;
-    pool_t *pool = conclusion->study->pool;
     for (size_t i = 0; i < conclusion->findings->count; i++) {
         finding_t *finding = &conclusion->findings->items[i];
         if (finding->precedence != PRECEDENCE_EARLY_EXIT)
@@ -57,6 +62,11 @@ static void conclude(void *opaque, conclusion_t *conclusion)
     }
 }
 
+static void free_state(void *state)
+{
+    map_free(&((state_t *)state)->margins);
+}
+
 const method_t method_check = {
     .name = "check",
     .order = 900,
@@ -64,4 +74,5 @@ const method_t method_check = {
     .add_process = add_process,
     .merge = merge,
     .conclude = conclude,
+    .free = free_state,
 };
