@@ -91,6 +91,12 @@ assert_marked() {
     assert_contains "$(report run '.findings[1].message')" "after a fatal error"
 }
 
+@test "a changed send buffer comes before the wrong data that it causes" {
+    configure "module check" "module checksum" "module flow"
+    checked 2 race
+    assert_equal "$(report run '[.findings[] | .kind + " " + .ranks]')" '["buffer-race 0","broken-flow 1"]'
+}
+
 @test "every kind of difference between collectives names the minority" {
     configure "module check" "module $(library $PROGRAMS/swallow.c)"
     checked 4 collectives

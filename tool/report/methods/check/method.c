@@ -4,6 +4,8 @@
 #include "tool/report/base/heap.h"
 #include "tool/report/methods/check/margin.h"
 
+#include <string.h>
+
 typedef struct state {
     bool unfinalized; /* some rank that was checked has exited so */
     const place_t *init;
@@ -40,11 +42,37 @@ static void add_process(void *state, const process_t *process, summary_t *summar
     }
 }
 
+static bool is_result_of(const finding_t *finding, const finding_t *race)
+{
+    bool involved = finding->where == race->where;
+    for (size_t i = 0; i < finding->related_count; i++)
+        involved |= finding->related[i].where == race->where;
+    return involved &&
+           (strcmp(finding->kind, "broken-flow") == 0 || strcmp(finding->kind, "corruption") == 0);
+}
+
+/* A receiver sees the wrong data before the sender's Wait shows who changed it. */
+static void put_races_first(findings_t *findings)
+{
+    if (findings->count == 0)
+        return;
+    finding_t *end = findings->items + findings->count;
+    for (const finding_t *race = findings->items; race < end; race++) {
+        if (race->where == NULL || race->order == UINT64_MAX ||
+            strcmp(race->kind, "buffer-race") != 0)
+            continue;
+        for (finding_t *finding = findings->items; finding < end; finding++)
+            if (finding->order <= race->order && is_result_of(finding, race))
+                finding->order = race->order + 1;
+    }
+}
+
 /* A program that gives up with a status other than 0 has not forgotten anything. */
 static void conclude(void *opaque, conclusion_t *conclusion)
 {
     const state_t *state = opaque;
     pool_t *pool = conclusion->study->pool;
+    put_races_first(conclusion->findings);
     margins_explain(&state->margins, conclusion->findings, pool);
     if (!state->unfinalized || conclusion->summary->ending.bad_exit.known)
         return;
