@@ -7,6 +7,7 @@
 #include "core/preloaded/adapter.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <string.h>
 
 /* A tool's Fortran wrapper is a layer if it forwards in Fortran, and has no twin in C that would
@@ -62,6 +63,23 @@ static bool resolve(const layer_t *layer, const char *name, strata_function_t *t
     return true;
 }
 
+/* A module's own copies must be right, whatever has been preloaded in the C library's place: it
+ * judges the program's data by them. NULL if the name needs no change. */
+static strata_function_t true_copier(const layer_t *layer, const char *name)
+{
+    static const char *const copiers[] = {"memcpy", "memmove", "__memcpy_chk", "__memmove_chk"};
+    bool copies = false;
+    for (size_t i = 0; i < sizeof(copiers) / sizeof(*copiers); i++)
+        copies |= name[0] == copiers[i][0] && strcmp(name, copiers[i]) == 0;
+    image_t definer;
+    if (!copies || image_definition(layer->members, "strata_module_descriptor") == NULL ||
+        !image_of_address(dlsym(RTLD_DEFAULT, name), &definer) ||
+        owner_of(&definer) == STRATA_OWNER_RUNTIME)
+        return NULL;
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    return libc != NULL ? (strata_function_t)dlsym(libc, name) : NULL;
+}
+
 typedef struct binding {
     const layer_t *layer;
     bool fresh;
@@ -78,7 +96,7 @@ static bool bind_slot(const slot_t *slot, uintptr_t *address, void *context)
     if (strcmp(slot->name, "dlsym") == 0 && (binding->fresh || stubs_jump))
         target = stub_trap(TRAP_DLSYM);
     else if (!resolve(binding->layer, slot->name, &target, &function))
-        return false;
+        return (*address = (uintptr_t)true_copier(binding->layer, slot->name)) != 0;
     else if (target == NULL && ELF_SYMBOL_BINDING(slot->symbol) != STB_WEAK)
         target = stub_trap(function);
     *address = (uintptr_t)target;
