@@ -109,7 +109,9 @@ sketch_t sketch_take(strata_walk_t walk)
         data = (const unsigned char *)((uintptr_t)walk.buffer + (uintptr_t)walk.type->true_lb);
     else
         flow.datatypes->pack(&walk, packed, SKETCHED_BYTES);
-    for (size_t part = 0, at = 0; at < bytes; part++) {
+    if (size == 1)
+        memcpy(sketch.parts, data, bytes);
+    for (size_t part = 0, at = 0; size > 1 && at < bytes; part++) {
         unsigned mixed = 0;
         for (size_t end = MIN(at + size, bytes); at < end; at++)
             mixed = mixed * 5 + data[at];

@@ -35,7 +35,10 @@ static int by_first(const void *left, const void *right)
 /* Makes them ascending and apart, and returns their bytes. */
 static int64_t unite(void)
 {
-    if (range_count > 1)
+    size_t sorted = 1;
+    while (sorted < range_count && ranges[sorted - 1].first <= ranges[sorted].first)
+        sorted++;
+    if (sorted < range_count)
         qsort(ranges, range_count, sizeof(*ranges), by_first);
     size_t kept = 0;
     for (size_t i = 0; i < range_count; i++) {

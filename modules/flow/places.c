@@ -90,6 +90,10 @@ static STRATA_COLD bool read_map(void)
 
 static const mapping_t *mapping_at(uintptr_t address)
 {
+    static size_t latest;
+    if (latest < mapping_count && address >= mappings[latest].start &&
+        address < mappings[latest].end)
+        return &mappings[latest];
     size_t low = 0, high = mapping_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -98,6 +102,7 @@ static const mapping_t *mapping_at(uintptr_t address)
         else
             high = middle;
     }
+    latest = low;
     return low < mapping_count && mappings[low].start <= address ? &mappings[low] : NULL;
 }
 
