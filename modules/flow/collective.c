@@ -118,7 +118,7 @@ void collective_completed(const strata_collective_t *collective)
         window->until = trace_mark();
     if (!collective->reduces)
         count_blocks(collective);
-    dossiers_note_collective(collective->cause);
+    dossiers_note_collective(collective->cause, collective->reduces);
     for (letter_t answer; (answer = query_answer_waiting(collective->cause)).bytes != NULL;) {
         pthread_mutex_unlock(&flow.lock);
         letter_send(answer, flow.checksum->mail);

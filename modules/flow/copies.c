@@ -1,7 +1,11 @@
 /* The hooks on memcpy and memmove. Each copy is compared with its source while both are in the
  * cache, since its arguments can be right and its work wrong. */
+#include "copies.h"
+
+#include "deferral.h"
 #include "spoils.h"
 
+#include <dlfcn.h>
 #include <strata/record.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,7 +14,6 @@
 
 enum {
     LARGEST_MERGED = 1024, /* larger blocks are few enough to have a movement each */
-    WATCHED = 64,
     SMALLEST_PAGE = 4096,
 };
 
@@ -95,30 +98,55 @@ INLINE bool extend(uintptr_t to, uintptr_t from, size_t bytes, const void *site,
     return true;
 }
 
-/* `before` is the tail that the target had. */
-INLINE void *note(char *to, const char *from, size_t bytes, uint64_t before, primitive_t primitive,
-                  const void *site)
+/* `right` is what the target should hold, if the movement is `compared`. */
+INLINE void add(movement_t movement, const char *held, const char *right, uint64_t before)
 {
-    if (bytes == 0)
-        return to;
-    uintptr_t target = (uintptr_t)to, source = (uintptr_t)from;
-    bool overlap = target - source < bytes || source - target < bytes;
-    uint64_t differs, sum = compare(to, overlap ? to : from, bytes, &differs);
-    if (differs == 0 && extend(target, source, bytes, site, sum))
-        return to;
-    const movement_t movement = {.at = {source, target},
-                                 .bytes = bytes,
-                                 .site = site,
-                                 .sum = sum,
-                                 .blocks = 1,
-                                 .primitive = (uint8_t)primitive,
-                                 .compared = !overlap,
-                                 .spoilt = differs != 0};
+    size_t bytes = movement.bytes;
+    uint64_t differs;
+    movement.sum = compare(held, movement.compared ? right : held, bytes, &differs);
+    if (differs == 0 && movement.primitive < PRIMITIVE_VM_READV &&
+        extend(movement.at[END_TO], movement.at[END_FROM], bytes, movement.site, movement.sum))
+        return;
+    movement.spoilt = differs != 0;
     own_head = trace_add(&movement) + 1;
     if (strata_unlikely(differs != 0))
-        spoils_add(own_head - 1, &movement, from,
-                   tail_of(to, bytes) == before && tail_of(from, bytes) != before);
-    return to;
+        spoils_add(own_head - 1, &movement, held, right,
+                   tail_of(held, bytes) == before && tail_of(right, bytes) != before);
+}
+
+void copies_add(const movement_t *movement, const char *held, const char *right, uint64_t before)
+{
+    add(*movement, held, right, before);
+}
+
+INLINE movement_t movement_of(const char *to, const char *from, size_t bytes, primitive_t primitive,
+                              const void *site)
+{
+    uintptr_t target = (uintptr_t)to, source = (uintptr_t)from;
+    return (movement_t){.at = {source, target},
+                        .bytes = bytes,
+                        .site = site,
+                        .blocks = 1,
+                        .primitive = (uint8_t)primitive,
+                        .compared = target - source >= bytes && source - target >= bytes};
+}
+
+uint64_t copies_tail(const char *bytes, size_t size)
+{
+    return tail_of(bytes, size);
+}
+
+__attribute__((no_sanitize("address"))) void copies_peek(char *to, const char *from, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at++)
+        to[at] = ((const volatile char *)from)[at];
+}
+
+size_t copies_overrun(const char *beyond, const char *old, const char *source, size_t watched)
+{
+    while (watched > 0 && beyond[watched - 1] == old[watched - 1])
+        watched--;
+    return watched >= sizeof(uint32_t) && memcmp(beyond, source, watched) == 0 ? watched : 0;
 }
 
 /* Reading on to the end of a page is safe. */
@@ -128,50 +156,82 @@ static size_t room_after(const char *end)
     return room < WATCHED ? room : WATCHED;
 }
 
-/* Another library's memcpy may write more than it was asked to. That is taken for a fact if the
- * bytes after the target have changed into those after the source. */
-static void *hook_foreign_memcpy(void *to, const void *from, size_t bytes)
+static size_t watched_after(const char *to, const char *from, size_t bytes)
 {
-    const char *beyond = (const char *)to + bytes, *source = (const char *)from + bytes;
-    size_t more = bytes > 0 ? MIN(room_after(beyond), room_after(source)) : 0;
-    char old[WATCHED];
-    for (size_t at = 0; at < more; at++)
-        old[at] = beyond[at];
-    uint64_t before = tail_of(to, bytes);
-    next_memcpy(to, from, bytes);
-    while (more > 0 && beyond[more - 1] == old[more - 1])
-        more--;
-    if (more >= sizeof(uint32_t) && memcmp(beyond, source, more) == 0)
-        bytes += more;
-    return note(to, from, bytes, before, PRIMITIVE_MEMCPY, __builtin_return_address(0));
+    return bytes > 0 ? MIN(room_after(to + bytes), room_after(from + bytes)) : 0;
 }
+
+/* The two ways into another library's function. */
+static STRATA_COLD void *call_foreign(char *to, const char *from, size_t bytes,
+                                      primitive_t primitive, const void *site)
+{
+    size_t watched = watched_after(to, from, bytes);
+    char old[WATCHED], beyond[WATCHED], source[WATCHED];
+    copies_peek(old, to + bytes, watched);
+    copies_peek(source, from + bytes, watched);
+    uint64_t before = tail_of(to, bytes);
+    (primitive == PRIMITIVE_MEMCPY ? next_memcpy : next_memmove)(to, from, bytes);
+    copies_peek(beyond, to + bytes, watched);
+    bytes += copies_overrun(beyond, old, source, watched);
+    if (bytes > 0)
+        add(movement_of(to, from, bytes, primitive, site), to, from, before);
+    return to;
+}
+
+static STRATA_COLD void prepare_jump(const char *to, const char *from, size_t bytes,
+                                     primitive_t primitive, const void *site)
+{
+    movement_t movement = movement_of(to, from, bytes, primitive, site);
+    movement.deferred = true;
+    deferral_add(&movement, from, watched_after(to, from, bytes));
+}
+
+#define CALLER __builtin_return_address(0)
+#define COPY void *to, const void *from, size_t bytes
 
 #define COPY_HOOK(name, primitive, parameters, ...)                                                \
     static void *hook_##name parameters                                                            \
     {                                                                                              \
+        trace_settle();                                                                            \
         uint64_t before = tail_of(to, bytes);                                                      \
         next_##name(__VA_ARGS__);                                                                  \
-        return note(to, from, bytes, before, primitive, __builtin_return_address(0));              \
+        if (bytes > 0)                                                                             \
+            add(movement_of(to, from, bytes, primitive, CALLER), to, from, before);                \
+        return to;                                                                                 \
     }
 
-#define COPY void *to, const void *from, size_t bytes
+/* No variable here may have its address taken, or the jump would become a call. */
+#define FOREIGN_HOOK(name, primitive)                                                              \
+    static void *hook_foreign_##name(COPY)                                                         \
+    {                                                                                              \
+        trace_settle();                                                                            \
+        if (!primitive_is_jumped_to(primitive))                                                    \
+            return call_foreign(to, from, bytes, primitive, CALLER);                               \
+        prepare_jump(to, from, bytes, primitive, CALLER);                                          \
+        return next_##name(to, from, bytes);                                                       \
+    }
+
 COPY_HOOK(memcpy, PRIMITIVE_MEMCPY, (COPY), to, from, bytes)
 COPY_HOOK(memmove, PRIMITIVE_MEMMOVE, (COPY), to, from, bytes)
 COPY_HOOK(memcpy_chk, PRIMITIVE_MEMCPY, (COPY, size_t room), to, from, bytes, room)
 COPY_HOOK(memmove_chk, PRIMITIVE_MEMMOVE, (COPY, size_t room), to, from, bytes, room)
+FOREIGN_HOOK(memcpy, PRIMITIVE_MEMCPY)
+FOREIGN_HOOK(memmove, PRIMITIVE_MEMMOVE)
 
-#define HOOK(symbol, name, primitive)                                                              \
-    trace_hook(symbol, primitive, (strata_function_t)hook_##name, (strata_function_t *)&next_##name)
+#define HOOK(symbol, name, primitive, hook)                                                        \
+    trace_hook(symbol, primitive, (strata_function_t)(hook), (strata_function_t *)&next_##name)
+
+static bool is_foreign(const char *symbol)
+{
+    return strata_locate(dlsym(RTLD_DEFAULT, symbol), NULL) != STRATA_OWNER_RUNTIME;
+}
 
 void copies_hook(void)
 {
-    /* Our own memcpy is the one that the MPI's libraries get. */
-    if (strata_locate((const void *)memcpy, NULL) == STRATA_OWNER_RUNTIME)
-        HOOK("memcpy", memcpy, PRIMITIVE_MEMCPY);
-    else
-        trace_hook("memcpy", PRIMITIVE_MEMCPY, (strata_function_t)hook_foreign_memcpy,
-                   (strata_function_t *)&next_memcpy);
-    HOOK("memmove", memmove, PRIMITIVE_MEMMOVE);
-    HOOK("__memcpy_chk", memcpy_chk, PRIMITIVE_NONE);
-    HOOK("__memmove_chk", memmove_chk, PRIMITIVE_NONE);
+    HOOK("memcpy", memcpy, PRIMITIVE_MEMCPY,
+         is_foreign("memcpy") ? hook_foreign_memcpy : hook_memcpy);
+    HOOK("memmove", memmove, PRIMITIVE_MEMMOVE,
+         is_foreign("memmove") ? hook_foreign_memmove : hook_memmove);
+    HOOK("__memcpy_chk", memcpy_chk, PRIMITIVE_NONE, hook_memcpy_chk);
+    HOOK("__memmove_chk", memmove_chk, PRIMITIVE_NONE, hook_memmove_chk);
 }

@@ -85,11 +85,22 @@ static step_t step_of(const spoil_t *spoil)
                     .flags = STEP_COMPARED};
 }
 
-void dossiers_note_collective(uint64_t cause)
+/* Before a deferred look, a library may have amended a header, freed the target, or combined
+ * operands in it. */
+static bool is_telling(const spoil_t *spoil, bool reduces)
+{
+    return !spoil->movement.deferred ||
+           (spoil->deep &&
+            (!reduces || places_spot(spoil->movement.at[END_TO]).space != own_space));
+}
+
+void dossiers_note_collective(uint64_t cause, bool reduces)
 {
     size_t before = suspect_count;
     for (spoil_t *spoil; suspect_count < MOST_SUSPECTS && (spoil = spoils_unexplained()) != NULL;) {
         spoil->explained = true;
+        if (!is_telling(spoil, reduces))
+            continue;
         suspects[suspect_count] = (suspect_t){cause, {strata_world_rank(), step_of(spoil)}};
         suspect_count++;
     }

@@ -101,7 +101,7 @@ void file_put(file_t *file, const dossier_t *dossier);
 void file_report(const file_t *file, strata_finding_t finding);
 
 /* Puts the spoilt copies that no message explains down to this collective. */
-void dossiers_note_collective(uint64_t cause);
+void dossiers_note_collective(uint64_t cause, bool reduces);
 
 void dossiers_save(strata_record_t *record);
 

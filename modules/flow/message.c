@@ -204,15 +204,24 @@ static int blocking_hook(strata_call_t *call, const strata_link_t *next)
     blocking = &posting;
     int error = strata_call_proceed(call, next);
     blocking = outer;
+    trace_settle();
     advance_send(&posting.consignment, OCCASION_ENDED,
                  error == MPI_SUCCESS || call->function->kind == STRATA_KIND_SENDRECV);
+    return error;
+}
+
+/* Any call may make a copy, whose target the program may change once it has control. */
+static int settling_hook(strata_call_t *call, const strata_link_t *next)
+{
+    int error = strata_call_proceed(call, next);
+    trace_settle();
     return error;
 }
 
 static int wait_hook(strata_call_t *call, const strata_link_t *next)
 {
     wait_entered = trace_mark();
-    return strata_call_proceed(call, next);
+    return settling_hook(call, next);
 }
 
 static bool is_message(const strata_signature_t *function)
@@ -224,7 +233,9 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
 {
     if (function->kind == STRATA_KIND_WAIT)
         return wait_hook;
-    return is_message(function) && function->mode == STRATA_MODE_BLOCKING ? blocking_hook : NULL;
+    if (is_message(function) && function->mode == STRATA_MODE_BLOCKING)
+        return blocking_hook;
+    return trace.defers && function->kind != STRATA_KIND_PCONTROL ? settling_hook : NULL;
 }
 
 static unsigned events_for(const strata_signature_t *function)

@@ -67,8 +67,8 @@ static strata_status_t flow_open(strata_instance_t *self, const void *config)
     }
     flow.meddlers = has_meddlers_below(self);
     places_open();
-    status = messages_open(self);
-    return status == STRATA_OK ? trace_open(((const flow_config_t *)config)->trace) : status;
+    status = trace_open(((const flow_config_t *)config)->trace);
+    return status == STRATA_OK ? messages_open(self) : status;
 }
 
 static void flow_save(strata_record_t *record)

@@ -67,7 +67,7 @@ void reference_add(reference_t *reference, movement_t *movement)
     if (!movement->spoilt)
         return;
     const char *right = reference->bytes + at, *old = right + reference->size;
-    spoils_add(number, movement, right,
+    spoils_add(number, movement, to, right,
                memcmp(to + bytes - tail, old + bytes - tail, tail) == 0 &&
                    memcmp(to + bytes - tail, right + bytes - tail, tail) != 0);
 }

@@ -7,6 +7,7 @@
 enum {
     KEPT = 64,
     PROBE = 8,  /* bytes by which a piece of the source is recognised */
+    RIM = 128,  /* bytes at either end of a copy */
     TRIES = 16, /* of places where they occur */
 };
 
@@ -43,9 +44,9 @@ static int64_t find_shift(const spoil_t *spoil, const char *to, const char *from
     return 0;
 }
 
-void spoils_add(uint64_t number, const movement_t *movement, const char *from, bool stale)
+void spoils_add(uint64_t number, const movement_t *movement, const char *to, const char *from,
+                bool stale)
 {
-    const char *to = (const char *)movement->at[END_TO];
     spoil_t *spoil = &spoils[count++ % KEPT];
     spoil->stamp = 0;
     spoil->movement = *movement;
@@ -56,6 +57,8 @@ void spoils_add(uint64_t number, const movement_t *movement, const char *from, b
         spoil->end--;
     while (spoil->first + 1 < spoil->end && to[spoil->first] == from[spoil->first])
         spoil->first++;
+    spoil->deep = movement->bytes > 2UL * RIM &&
+                  memcmp(to + RIM, from + RIM, movement->bytes - 2UL * RIM) != 0;
     spoil->shift = find_shift(spoil, to, from);
     spoil->damage = spoil->shift != 0 ? DAMAGE_MISPLACED : stale ? DAMAGE_LOST : DAMAGE_ALTERED;
     spoil->stamp = number + 1;

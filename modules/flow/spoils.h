@@ -22,12 +22,14 @@ typedef struct spoil {
     uint64_t first, end; /* the bytes of the copy that were wrong */
     int64_t shift;       /* by which they were misplaced */
     damage_t damage;
+    bool deep;      /* some are away from its ends, where headers and an allocator's marks lie */
     bool explained; /* it belongs to a message, or has been put down to a collective */
 } spoil_t;
 
-/* From a hook. `from` has what the target should hold, and `stale` says that the target's end held
- * the same before. */
-void spoils_add(uint64_t number, const movement_t *movement, const char *from, bool stale);
+/* From a hook. `to` has what the target holds and `from` what it should, and `stale` says that the
+ * target's end held the same before. */
+void spoils_add(uint64_t number, const movement_t *movement, const char *to, const char *from,
+                bool stale);
 
 /* Whether a movement from this number on was spoilt, and so may have hit any memory. */
 bool spoils_since(uint64_t number);

@@ -1,6 +1,8 @@
 /* Keeps the ring, and what is known of the functions that fill it. */
 #include "trace.h"
 
+#include "deferral.h"
+
 #include <stdlib.h>
 #include <strata/hook.h>
 #include <string.h>
@@ -11,7 +13,7 @@ trace_t trace;
 
 static struct {
     const char *name;
-    bool replaced;
+    bool replaced, jumped_to;
 } primitives[PRIMITIVES];
 
 void trace_hook(const char *symbol, primitive_t primitive, strata_function_t replacement,
@@ -21,8 +23,18 @@ void trace_hook(const char *symbol, primitive_t primitive, strata_function_t rep
         primitive == PRIMITIVE_NONE)
         return;
     primitives[primitive].name = symbol;
-    primitives[primitive].replaced =
-        strata_locate((const void *)*original, NULL) != STRATA_OWNER_RUNTIME;
+    strata_owner_t owner = strata_locate((const void *)*original, NULL);
+    primitives[primitive].replaced = owner != STRATA_OWNER_RUNTIME;
+    /* What a socket call has moved is known only from its result. */
+    primitives[primitive].jumped_to = owner == STRATA_OWNER_APPLICATION &&
+                                      primitive <= PRIMITIVE_VM_READV &&
+                                      deferral_suits((const void *)*original);
+    trace.defers |= primitives[primitive].jumped_to;
+}
+
+bool primitive_is_jumped_to(unsigned primitive)
+{
+    return primitives[primitive].jumped_to;
 }
 
 const char *primitive_name(unsigned primitive)

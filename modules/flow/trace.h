@@ -60,6 +60,7 @@ typedef struct movement {
     uint8_t primitive;
     bool compared : 1; /* the target with the source, afterwards */
     bool spoilt : 1;   /* and they differed */
+    bool deferred : 1; /* other code ran before that, and may have changed the target */
 } movement_t;
 
 static inline bool is_local(const movement_t *movement, end_t end)
@@ -73,6 +74,7 @@ typedef struct trace {
     uint64_t capacity;      /* a power of two, or 0 */
     _Atomic uint64_t head;  /* the number of the next movement */
     _Atomic uint64_t fence; /* those before it take no more blocks */
+    bool defers;            /* see deferral.h */
 } trace_t;
 
 extern trace_t trace;
@@ -91,12 +93,27 @@ const char *primitive_name(unsigned primitive);
 /* Whether some other library stands in for the C library's function. */
 bool primitive_is_replaced(unsigned primitive);
 
+/* Whether the hook leaves that library's function its true caller; see deferral.h. */
+bool primitive_is_jumped_to(unsigned primitive);
+
+/* Both put this thread's deferred movements into the ring. The second is for a mark. */
+void deferral_settle(void);
+void trace_catch_up(void);
+
+static inline void trace_settle(void)
+{
+    if (strata_unlikely(trace.defers))
+        deferral_settle();
+}
+
 /* Returns its number. */
 uint64_t trace_add(const movement_t *movement);
 
 /* All later movements have this number or a higher one. */
 static inline uint64_t trace_mark(void)
 {
+    if (strata_unlikely(trace.defers))
+        trace_catch_up();
     uint64_t head = atomic_load_explicit(&trace.head, memory_order_relaxed);
     atomic_store_explicit(&trace.fence, head, memory_order_relaxed);
     return head;

@@ -1,5 +1,6 @@
 /* The hooks on what the kernel moves: cross-memory attach, and TCP. A place in a connection is the
  * number of bytes that went before it, which both ends can count. */
+#include "deferral.h"
 #include "reference.h"
 
 #include <errno.h>
@@ -59,6 +60,11 @@ static void add(movement_t movement, const void *local, uint64_t far, size_t byt
     movement.at[END_TO] = reads ? (uintptr_t)local : far;
     movement.bytes = bytes;
     movement.blocks = 1;
+    if (movement.deferred) {
+        deferral_add(&movement, reference->bytes + reference->used, 0);
+        reference->used += bytes;
+        return;
+    }
     movement.sum = reads ? copies_sum(local, bytes) : 0;
     if (bytes > 0)
         reference_add(reference, &movement);
@@ -111,12 +117,9 @@ static const char *advance(pieces_t *pieces, size_t bytes)
     return start;
 }
 
-static void note_attached(ssize_t done, pid_t process, pieces_t local, pieces_t far,
-                          primitive_t primitive, const void *site, reference_t *reference)
+static void note_attached(ssize_t done, movement_t movement, pieces_t local, pieces_t far,
+                          reference_t *reference)
 {
-    const movement_t movement = {.space = space_of(SPACE_MEMORY, (uint64_t)process),
-                                 .site = site,
-                                 .primitive = (uint8_t)primitive};
     for (ssize_t left = done; left > 0 && local.next < local.end && far.next < far.end;) {
         size_t bytes = MIN(local.next->iov_len - local.used, far.next->iov_len - far.used);
         bytes = MIN(bytes, (size_t)left);
@@ -126,34 +129,25 @@ static void note_attached(ssize_t done, pid_t process, pieces_t local, pieces_t 
     }
 }
 
+static movement_t attached(pid_t process, primitive_t primitive, const void *site)
+{
+    return (movement_t){.space = space_of(SPACE_MEMORY, (uint64_t)process),
+                        .site = site,
+                        .primitive = (uint8_t)primitive};
+}
+
 #define ONE &(struct iovec){(void *)data, bytes}, 1
 
 #define SOCKET_HOOK(name, primitive, parameters, arguments, ...)                                   \
     static ssize_t(*next_##name) parameters;                                                       \
     static ssize_t hook_##name parameters                                                          \
     {                                                                                              \
+        trace_settle();                                                                            \
         reference_t reference = before_socket(fd, __VA_ARGS__, PRIMITIVE_##primitive);             \
         ssize_t done = next_##name arguments;                                                      \
         if (done > 0)                                                                              \
             note_socket(done, fd, __VA_ARGS__, PRIMITIVE_##primitive, __builtin_return_address(0), \
                         &reference);                                                               \
-        reference_free(&reference);                                                                \
-        return done;                                                                               \
-    }
-
-#define ATTACH_HOOK(name, primitive)                                                               \
-    static __typeof__(name) *next_##name;                                                          \
-    static ssize_t hook_##name(pid_t process, const struct iovec *local, unsigned long locals,     \
-                               const struct iovec *far, unsigned long fars, unsigned long flags)   \
-    {                                                                                              \
-        reference_t reference = {0};                                                               \
-        if (PRIMITIVE_##primitive < PRIMITIVE_VM_WRITEV &&                                         \
-            primitive_is_replaced(PRIMITIVE_##primitive))                                          \
-            reference = reference_of_process(process, local, locals, far, fars);                   \
-        ssize_t done = next_##name(process, local, locals, far, fars, flags);                      \
-        note_attached(done, process, (pieces_t){local, local + locals, 0},                         \
-                      (pieces_t){far, far + fars, 0}, PRIMITIVE_##primitive,                       \
-                      __builtin_return_address(0), &reference);                                    \
         reference_free(&reference);                                                                \
         return done;                                                                               \
     }
@@ -179,9 +173,64 @@ SOCKET_HOOK(recvmsg, RECVMSG, (int fd, struct msghdr *message, int flags), (fd, 
             message->msg_iov, message->msg_iovlen, flags)
 SOCKET_HOOK(sendmsg, SENDMSG, (int fd, const struct msghdr *message, int flags),
             (fd, message, flags), message->msg_iov, message->msg_iovlen, flags)
-ATTACH_HOOK(process_vm_readv, VM_READV)
-ATTACH_HOOK(process_vm_writev, VM_WRITEV)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+#define ATTACH                                                                                     \
+    pid_t process, const struct iovec *local, unsigned long locals, const struct iovec *far,       \
+        unsigned long fars, unsigned long flags
+#define PIECES                                                                                     \
+    (pieces_t){local, local + locals, 0}, (pieces_t)                                               \
+    {                                                                                              \
+        far, far + fars, 0                                                                         \
+    }
+
+static __typeof__(process_vm_readv) *next_process_vm_readv, *next_process_vm_writev;
+
+static __attribute__((noinline)) ssize_t call_vm_readv(ATTACH, const void *site)
+{
+    reference_t reference = {0};
+    if (primitive_is_replaced(PRIMITIVE_VM_READV))
+        reference = reference_of_process(process, local, locals, far, fars);
+    ssize_t done = next_process_vm_readv(process, local, locals, far, fars, flags);
+    note_attached(done, attached(process, PRIMITIVE_VM_READV, site), PIECES, &reference);
+    reference_free(&reference);
+    return done;
+}
+
+/* False unless the kernel has given us all that the call asks for. */
+static STRATA_COLD bool prepare_jump(ATTACH, const void *site)
+{
+    size_t asked = 0;
+    for (size_t i = 0; i < locals; i++)
+        asked += local[i].iov_len;
+    reference_t reference = reference_of_process(process, local, locals, far, fars);
+    movement_t movement = attached(process, PRIMITIVE_VM_READV, site);
+    movement.deferred = true;
+    bool whole = flags == 0 && reference.size == asked;
+    if (whole)
+        note_attached((ssize_t)asked, movement, PIECES, &reference);
+    reference_free(&reference);
+    return whole;
+}
+
+static ssize_t hook_process_vm_readv(ATTACH)
+{
+    const void *site = __builtin_return_address(0);
+    trace_settle();
+    if (primitive_is_jumped_to(PRIMITIVE_VM_READV) &&
+        prepare_jump(process, local, locals, far, fars, flags, site))
+        return next_process_vm_readv(process, local, locals, far, fars, flags);
+    return call_vm_readv(process, local, locals, far, fars, flags, site);
+}
+
+static ssize_t hook_process_vm_writev(ATTACH)
+{
+    trace_settle();
+    ssize_t done = next_process_vm_writev(process, local, locals, far, fars, flags);
+    note_attached(done, attached(process, PRIMITIVE_VM_WRITEV, __builtin_return_address(0)), PIECES,
+                  &(reference_t){0});
+    return done;
+}
 
 static int (*next_close)(int descriptor);
 
