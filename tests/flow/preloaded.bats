@@ -38,6 +38,7 @@ assert_named() {
 }
 
 @test "a function that would spoil any caller's copy does not get Strata's own" {
+    PICKY=$(library tests/flow/programs/picky.c -O1 -fno-builtin -U_FORTIFY_SOURCE -DBLIND)
     above_picky all tests/flow/programs/victim.c 0
     assert_named 0
 }

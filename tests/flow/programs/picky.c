@@ -15,12 +15,17 @@ enum {
 
 int picky_flips;
 
+/* With BLIND it has no means to name a caller, so `flow` calls it and compares at once. */
 static int is_mpi(const void *caller)
 {
+#ifdef BLIND
+    return caller == NULL;
+#else
     Dl_info info;
     const char *name = dladdr(caller, &info) != 0 ? basename(info.dli_fname) : "";
     return strncmp(name, "libmpi", 6) == 0 || strncmp(name, "libopen-pal", 11) == 0 ||
            strncmp(name, "mca_btl", 7) == 0 || strncmp(name, "libuc", 5) == 0;
+#endif
 }
 
 static void flip(char *to, size_t bytes, const void *caller)
