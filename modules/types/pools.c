@@ -160,8 +160,19 @@ static int hook_munmap(void *start, size_t size)
     return real_munmap(start, size);
 }
 
+/* The thread that was changing the tree is not in the child, which would wait for it in `free`. */
+static void after_fork(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0) {
+        pieces = NULL;
+        piece_count = 0;
+    }
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
 void pools_open(void)
 {
+    pthread_atfork(NULL, NULL, after_fork);
     /* Not its definition, which MPIs patch. So the calls of a prelinked program are not seen. */
     const binary_t *own = binary_at((uintptr_t)hook_munmap);
     sees_munmap = strata_hook("munmap", STRATA_HOOK_EVERYWHERE, (strata_function_t)hook_munmap,

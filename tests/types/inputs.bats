@@ -89,3 +89,19 @@ coverage() {
     # It cannot see munmap, so what may be stale is a warning.
     assert_equal "$(found | grep "^$(line_of "$CASES/pools.c" 'SEND(mmap') " | cut -d ' ' -f 3 | sort -u)" warning
 }
+
+@test "a child that is forked while a pool is being annotated can free memory" {
+    checked 1 "$(program "$CASES/forks.c" -pthread)"
+    assert_equal "$output" "the last child's status is 0"
+}
+
+@test "a hook leaves a slot alone that the MPI has patched, and takes any other" {
+    local name patcher
+    for name in mca_patcher.so libother.so.0; do
+        cp "$(library "$CASES/patcher.c" -DLIBRARY "-Wl,-soname,$name")" "$name"
+        patcher=$(program "$CASES/patcher.c" -pie -fPIE -Wl,-z,norelro "$PWD/$name" "-Wl,-rpath,$PWD")
+        WITH=$(library tests/core/tools/hooker.c) checked 1 "$patcher"
+        echo "$output, $(report run '.findings | length') hooked" >>seen
+    done
+    assert_equal "$(cat seen)" $'patched, 0 hooked\nnot patched, 1 hooked'
+}
