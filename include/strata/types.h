@@ -63,7 +63,8 @@ typedef struct strata_object {
 
 typedef struct strata_types {
     /* Finds the object that holds the address. It takes any value. Of the stacks and thread-local
-     * variables, it knows only those of the calling thread. A stack address takes microseconds. */
+     * variables, it knows only those of the calling thread and of its OpenMP region. A stack
+     * address takes microseconds. */
     bool (*find)(const void *address, strata_object_t *object);
 
     /* The number, pointer or storage that holds the address, and in `*start`, which may be NULL,

@@ -1,5 +1,6 @@
 #include "access.h"
 
+#include "heap.h"
 #include "judge.h"
 
 enum {
@@ -70,6 +71,14 @@ static STRATA_COLD depth_t check_scattered(const access_t *access)
     return depth;
 }
 
+/* The word before a block is glibc's, and no part of any object. */
+static bool is_chunk_header(uintptr_t address, uintptr_t *start)
+{
+    block_t block;
+    *start = (address | (sizeof(size_t) - 1)) + 1;
+    return *start % _Alignof(max_align_t) == 0 && heap_is_glibc() && shadow_at(*start, &block);
+}
+
 /* `base` is the call's argument. Displacements may lead from there into other objects. */
 static depth_t check_block(access_t *access, uintptr_t base)
 {
@@ -86,6 +95,9 @@ static depth_t check_block(access_t *access, uintptr_t base)
     if (base != anchor && base != 0 && object_find(base, &object) &&
         anchor >= object_end(&object) && anchor - object_end(&object) < object.public.size)
         return judge(&object, base, access, false);
+    uintptr_t start;
+    if (is_chunk_header(anchor, &start) && object_find(start, &object))
+        return judge(&object, start, access, true);
     return CHECKED_NOTHING;
 }
 

@@ -5,6 +5,7 @@
 
 #include <dwarf.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct known {
     bool begun;
@@ -170,6 +171,9 @@ static layout_t *build_bare(Dwarf_Die *type, const char *alias, int depth)
         return build_pointer(type);
     if (dwarf_hasattr(type, DW_AT_declaration) || !die_number(type, DW_AT_byte_size, &size))
         return NULL;
+    /* It is declared for its alignment alone. */
+    if (alias != NULL && strcmp(alias, "max_align_t") == 0)
+        return layout_scalar(alias, STRATA_FORM_STORAGE, size);
     switch (tag) {
     case DW_TAG_base_type:
         return build_base(type, size);

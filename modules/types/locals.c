@@ -7,6 +7,7 @@
 #include "mention.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 typedef struct search {
     locals_t *locals;
@@ -157,5 +158,44 @@ void locals_find(locals_t *locals, const frame_t *owner, const frame_t *callee)
         search_frame(&search, binary, callee);
     search.parameters_only = false;
     locals->blind = locals->count == 0 && !search_frame(&search, binary, owner);
+    debug_unlock();
+}
+
+static void consider_shared(variable_t *variable, void *context)
+{
+    const size_t widest_value = 16;
+    search_t *search = context;
+    locals_t *locals = search->locals;
+    if (variable->level > 0 || variable->parameter)
+        return;
+    const layout_t *layout = type_layout_of(&variable->die);
+    place_t place = expression_locate(&variable->die, &search->context);
+    size_t size = layout != NULL ? layout->public.size : 0;
+    /* gcc says that a variable is wherever a copy of its value is. */
+    if (place.kind != PLACE_MEMORY || (search->scope->unit->optimised && size <= widest_value))
+        return;
+    locals->blind = false;
+    if (locals->address - place.value >= size)
+        return;
+    *locals->objects =
+        (object_t){.public = {STRATA_REGION_STACK, place.value, size, die_name(&variable->die),
+                              .exact_size = true, .exact_type = true}};
+    object_set_type(locals->objects, layout, 0);
+    locals->count = 1;
+}
+
+/* Only gcc's C and C++ will do. clang describes an array of variable length as one of its items,
+ * and gfortran a dummy argument as a variable. */
+void locals_find_shared(locals_t *locals, const frame_t *frame)
+{
+    binary_t *binary = binary_of_application(frame->resume - 1);
+    if (binary == NULL || !debug_lock())
+        return;
+    search_t search = {locals, frame, .scope = scope_of_call(binary, frame->resume)};
+    if (search.scope != NULL && strstr(die_name(search.scope->levels), "._omp_fn.") != NULL &&
+        !die_is_fortran(search.scope->levels)) {
+        search.context = scope_context(search.scope, frame);
+        scope_visit(search.scope, true, consider_shared, &search);
+    }
     debug_unlock();
 }

@@ -18,4 +18,8 @@ typedef struct locals {
 /* `callee` is the frame below `owner`, whose parameters may lie in it. */
 void locals_find(locals_t *locals, const frame_t *owner, const frame_t *callee);
 
+/* The variable that the frame shares with another thread, if it is an OpenMP region's. It ends
+ * `blind` if the region has variables that it could find. */
+void locals_find_shared(locals_t *locals, const frame_t *frame);
+
 #endif

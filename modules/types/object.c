@@ -75,13 +75,15 @@ static size_t search(uintptr_t address, bool proving, object_t *objects)
     bool on_stack = thread_stack_holds(thread, here) && thread_stack_holds(thread, address);
     if (!on_stack) {
         if (!find_block(thread, address, proving, objects) &&
-            !globals_find(thread, address, objects))
-            return 0;
-        /* Else the object is the stack of a coroutine, and we are running on it. */
-        if (!object_holds(objects, here))
-            return 1;
+            !globals_find(thread, address, objects)) {
+            if (!thread_borrows(thread, address))
+                return 0;
+        } else if (!object_holds(objects, here)) {
+            return 1; /* else it is the stack of a coroutine, and we are running on it */
+        }
     }
-    size_t count = proving ? stack_prove(address, objects) : stack_find(thread, address, objects);
+    size_t count =
+        proving ? stack_prove(thread, address, objects) : stack_find(thread, address, objects);
     /* A thread's own variables lie at the top of its stack. */
     if (count == 0 && on_stack && !thread->is_first)
         return globals_find(thread, address, objects);

@@ -13,6 +13,7 @@ enum {
     SETS = 32,
     WAYS = 4,
     LINKS = 40,
+    REGION_FRAMES = 32, /* from here to the function of an OpenMP region */
 
     /* Arrays whose lengths differ by a few bytes may leave the stack the same. */
     DYNAMIC_ALWAYS = 1024,
@@ -39,6 +40,8 @@ typedef struct climb {
     frame_t callee, owner;
     bool found;
     answer_t *answer; /* NULL if it cannot be remembered */
+    frame_t *frames;  /* all of them, in the search for a region */
+    size_t frame_count;
 } climb_t;
 
 __attribute__((no_sanitize_address)) static uintptr_t word_at(uintptr_t address)
@@ -85,13 +88,46 @@ static bool climb_frame(const frame_t *frame, void *context)
     return true;
 }
 
-static STRATA_COLD bool learn(uintptr_t address, answer_t *answer, bool *lasting)
+static bool keep_frame(const frame_t *frame, void *context)
+{
+    climb_t *climb = context;
+    add_link(climb, frame, &climb->owner);
+    climb->frames[climb->frame_count++] = climb->owner = *frame;
+    return climb->frame_count < REGION_FRAMES;
+}
+
+/* The owner's frames are out of reach, but the region's function describes what it shares. */
+static void search_region(const thread_t *thread, climb_t *climb, locals_t *locals)
+{
+    if ((climb->frames = malloc(REGION_FRAMES * sizeof(frame_t))) == NULL)
+        return;
+    frames_visit(keep_frame, climb);
+    locals->blind = true;
+    for (size_t i = 0; i < climb->frame_count && locals->count == 0; i++)
+        locals_find_shared(locals, &climb->frames[i]);
+    free(climb->frames);
+    /* With no region, this is the stretch that has no known variable. */
+    climb->owner.low = thread->stack_high;
+    climb->owner.high = UINTPTR_MAX;
+}
+
+static void search_stack(const thread_t *thread, climb_t *climb, locals_t *locals)
+{
+    if (thread_borrows(thread, climb->address)) {
+        search_region(thread, climb, locals);
+        return;
+    }
+    frames_visit(climb_frame, climb);
+    if (climb->found)
+        locals_find(locals, &climb->owner, &climb->callee);
+}
+
+static STRATA_COLD bool learn(const thread_t *thread, uintptr_t address, answer_t *answer,
+                              bool *lasting)
 {
     climb_t climb = {.address = address, .answer = answer};
     locals_t locals = {.address = address, .objects = &answer->object};
-    frames_visit(climb_frame, &climb);
-    if (climb.found)
-        locals_find(&locals, &climb.owner, &climb.callee);
+    search_stack(thread, &climb, &locals);
     if (locals.count == 0) {
         answer->object.public.start = locals.blind ? climb.owner.low : address;
         answer->object.public.size = locals.blind ? climb.owner.high - climb.owner.low : 1;
@@ -124,19 +160,17 @@ __attribute__((noinline)) bool stack_find(thread_t *thread, uintptr_t address, o
         return object->public.region != 0;
     }
     answer_t answer = {.bottom = bottom};
-    bool lasting, found = learn(address, &answer, &lasting);
+    bool lasting, found = learn(thread, address, &answer, &lasting);
     if (lasting)
         *(place != NULL ? place : &cache->sets[set][cache->next[set]++ % WAYS]) = answer;
     *object = answer.object;
     return found;
 }
 
-size_t stack_prove(uintptr_t address, object_t objects[OBJECT_RIVALS])
+size_t stack_prove(const thread_t *thread, uintptr_t address, object_t objects[OBJECT_RIVALS])
 {
     climb_t climb = {.address = address};
     locals_t locals = {.address = address, .proving = true, .objects = objects};
-    frames_visit(climb_frame, &climb);
-    if (climb.found)
-        locals_find(&locals, &climb.owner, &climb.callee);
+    search_stack(thread, &climb, &locals);
     return locals.count;
 }

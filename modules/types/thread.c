@@ -7,6 +7,7 @@
 
 static STRATA_THREAD_LOCAL thread_t *current;
 static pthread_key_t key;
+static _Atomic uintptr_t first_low, first_size; /* of the first thread's stack */
 
 static void end_thread(void *context)
 {
@@ -39,8 +40,17 @@ static STRATA_COLD thread_t *begin_thread(void)
         }
         pthread_attr_destroy(&attributes);
     }
+    if (thread->is_first) {
+        first_low = thread->stack_low;
+        first_size = thread->stack_high - thread->stack_low;
+    }
     pthread_setspecific(key, thread);
     return current = thread;
+}
+
+bool thread_borrows(const thread_t *thread, uintptr_t address)
+{
+    return !thread->is_first && address - first_low < first_size;
 }
 
 thread_t *thread_get(void)

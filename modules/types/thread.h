@@ -29,6 +29,9 @@ bool threads_open(void);
 /* NULL without memory. */
 thread_t *thread_get(void);
 
+/* Whether the address is in the first thread's stack, and this is another thread. */
+bool thread_borrows(const thread_t *thread, uintptr_t address);
+
 static inline bool thread_stack_holds(const thread_t *thread, uintptr_t address)
 {
     return address - thread->stack_low < thread->stack_high - thread->stack_low;

@@ -27,6 +27,7 @@ typedef struct pending {
 
 typedef struct search {
     const object_t *object;
+    size_t span;
     uintptr_t call;
     view_visitor_t visit;
     void *context;
@@ -54,10 +55,9 @@ static void follow(search_t *search, const layout_t *pointer, uintptr_t value, c
     const layout_t *target = value != 0 ? type_target(pointer) : NULL;
     if (target == NULL)
         return;
-    if (object_holds(search->object, value)) {
+    /* It may lead to pointers into the same block, as in a matrix that begins with its rows. */
+    if (object_holds(search->object, value))
         offer(search, (view_t){target, value, name});
-        return;
-    }
     if (!target->has_pointers || hops == HOPS || search->queued == QUEUE)
         return;
     for (size_t i = 0; i < search->queued; i++)
@@ -113,9 +113,12 @@ static void consider_local(variable_t *variable, void *context)
     bool is_pointer = layout->public.form == STRATA_FORM_POINTER;
     bool is_dummy = variable->parameter && layout->fortran;
     place_t place = expression_locate(&variable->die, &search->frame_context);
-    if (place.kind == PLACE_NONE && search->frame_context.frame == search->frames &&
-        (is_pointer || is_dummy))
-        offer(search, (view_t){is_pointer ? type_target(layout) : layout, 0, name});
+    bool may_be_buffer =
+        layout->public.form == STRATA_FORM_ARRAY || layout->public.size >= search->span;
+    uintptr_t lost =
+        search->frame_context.frame == search->frames ? VIEW_LOST : VIEW_LOST_IN_CALLER;
+    if (place.kind == PLACE_NONE && (is_pointer || (is_dummy && may_be_buffer)))
+        offer(search, (view_t){is_pointer ? type_target(layout) : layout, lost, name});
     if (place.kind == PLACE_VALUE && is_pointer)
         follow(search, layout, place.value, name, 0);
     if (place.kind != PLACE_MEMORY)
@@ -188,12 +191,14 @@ static void search_frames(search_t *search, binary_t *const *binaries)
         globals_visit_pointers(binaries[0], search->object, consider_global, search);
 }
 
-void views_visit(const object_t *object, uintptr_t call, view_visitor_t visit, void *context)
+int views_visit(const object_t *object, size_t span, uintptr_t call, view_visitor_t visit,
+                void *context)
 {
     search_t *search = calloc(1, sizeof(*search));
     if (search == NULL)
-        return;
+        return 0;
     search->object = object;
+    search->span = span;
     search->call = call;
     search->visit = visit;
     search->context = context;
@@ -205,5 +210,7 @@ void views_visit(const object_t *object, uintptr_t call, view_visitor_t visit, v
         search_frames(search, binaries);
         debug_unlock();
     }
+    int reads = search->reads;
     free(search);
+    return reads;
 }

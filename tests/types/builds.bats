@@ -39,3 +39,15 @@ variables() {
     checked 1 "$(program "$CASES/classes.cpp" -w -O0 -fdebug-types-section)"
     assert_cases "$CASES/classes.cpp"
 }
+
+@test "the idioms of real codes pass, and their slips are found, in OpenMP workers too" {
+    local source=$CASES/idioms.c
+    checked 1 "$(program "$source" -w -fopenmp -O0)"
+    assert_cases "$source"
+    assert_equal "$(report run '[.findings[] | select(.count > 1) | .count] | join(" ")')" 100
+    checked 1 "$(program "$source" -w -fopenmp -O2)"
+    assert_cases "$source" optimised
+    use_clang
+    checked 1 "$(program "$source" -w -fopenmp -O0 -fno-common)"
+    WITHOUT='by gcc' assert_cases "$source"
+}

@@ -27,7 +27,7 @@ setup() {
 @test "g++ and clang++, compiling and linking at once" {
     "$STRATA" cc "$MPICXX" -g -DREAL=double "$SITES" -osites
     checked 1 ./sites
-    assert_cases "$CASES/sites.c"
+    WITHOUT='if optimised' assert_cases "$CASES/sites.c"
     use_clang
     "$STRATA" cc "$MPICXX" -g -O2 -DREAL=double -x c++ "$SITES"
     checked 1 ./a.out

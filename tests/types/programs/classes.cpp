@@ -148,6 +148,25 @@ NOINLINE void containers(size_t six)
     abort();
 }
 
+struct Figure {
+    virtual ~Figure()
+    {
+    }
+    int corners = 0;
+};
+
+struct Polygon : Figure {
+    int colour = 0; // in the padding of Figure
+    double sides[3];
+};
+
+NOINLINE void through_base()
+{
+    Figure *figure = new Polygon;
+    SEND(&static_cast<Polygon *>(figure)->colour, 1, MPI_INT);
+    delete figure;
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -157,5 +176,6 @@ int main(int argc, char **argv)
     temporaries(argc);
     other_branch(argc);
     containers(argc + 5);
+    through_base();
     MPI_Finalize();
 }

@@ -110,6 +110,30 @@ static NOINLINE void misleading(void)
     free(pool);
 }
 
+static NOINLINE void *carve(size_t count)
+{
+    static double *pool;
+    if (pool == NULL)
+        pool = NEW(double, 1000);
+    pool += count;
+    return pool - count;
+}
+
+static NOINLINE void send_whole(void *block)
+{
+    SEND(block, 4, MPI_INT); /* mismatch, if optimised */
+}
+
+/* An optimiser drops the two pointers, which alone show what the pool holds. */
+static NOINLINE void own_allocator(void)
+{
+    int *first = (int *)carve(2);
+    send_whole(first);
+    int *second = (int *)carve(2);
+    send_whole(second);
+    KEEP(0);
+}
+
 #ifdef __cplusplus
 #include <complex>
 #include <vector>
@@ -124,8 +148,15 @@ struct Counted {
     float weight;
 };
 
+struct Initialised {
+    int whole = 0;
+    double real = 0;
+};
+
 static NOINLINE void classes()
 {
+    blocks[0] = new Initialised[six];
+    SEND(blocks[0], 2, MPI_INT); /* MISMATCH in C++ */
     blocks[0] = new double[six];
     blocks[1] = new Counted[six];
     SEND(blocks[0], 6, MPI_DOUBLE);
@@ -142,6 +173,7 @@ int main(int argc, char **argv)
         allocate();
     exact();
     misleading();
+    own_allocator();
 #ifdef __cplusplus
     classes();
 #endif

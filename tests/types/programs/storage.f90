@@ -70,6 +70,17 @@ subroutine variables(n)
   deallocate (flux)
 end subroutine
 
+! The optimiser drops n, which cannot be a buffer of three.
+subroutine unused_argument(n)
+  use mpi
+  use fields
+  implicit none
+  integer :: n, error
+  allocate (flux(n))
+  call MPI_Bcast(flux, 3, MPI_INTEGER, 0, MPI_COMM_SELF, error) ! mismatch
+  deallocate (flux)
+end subroutine
+
 program storage
   use mpi
   implicit none
@@ -77,5 +88,6 @@ program storage
   call MPI_Init(error)
   call old_style(command_argument_count() + 6)
   call variables(command_argument_count() + 6)
+  call unused_argument(command_argument_count() + 6)
   call MPI_Finalize(error)
 end program

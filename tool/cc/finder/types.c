@@ -54,14 +54,16 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData context)
     return CXVisit_Continue;
 }
 
-/* libclang gives no offsets of bases. They and a table pointer lie before the first field, or, if
- * they are virtual, after the last one's padding. */
+/* libclang gives no offsets of bases. They lie before the first field, or, if they are virtual,
+ * a table pointer does. Only an empty field may share their place. */
 static bool has_hidden_parts(CXType record, const fields_t *fields)
 {
     if (fields->count == 0 || clang_Cursor_getOffsetOfField(fields->items[0].cursor) != 0)
         return true;
+    CXType first = clang_getCanonicalType(clang_getCursorType(fields->items[0].cursor));
     return clang_getCursorLanguage(clang_getTypeDeclaration(record)) == CXLanguage_CPlusPlus &&
-           !clang_isPODType(record);
+           !clang_isPODType(record) &&
+           (first.kind == CXType_Record || clang_Type_getSizeOf(first) <= 0);
 }
 
 static unsigned print_record(CXType type, long long size, const char *name)
