@@ -168,6 +168,66 @@ static void a_large_job_gives_one_answer_in_any_order(void **state)
     json_decref(first);
 }
 
+static double leader_logs(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) * (rank == 0 ? 3 : 1);
+}
+
+static double leader_works_alone(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) * (rank == 0 ? 3 : 0.001);
+}
+
+static double leader_is_slow(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) * (rank == 0 ? 6 : 1);
+}
+
+static void rank_0_may_have_more_work_but_not_many_times_as_much(void **state)
+{
+    (void)state;
+    make_job(4, 1, leader_logs);
+    analyse();
+    assert_at("findings.#", "0");
+    make_job(4, 1, leader_works_alone);
+    analyse();
+    assert_at("findings.#", "0");
+    make_job(4, 1, leader_is_slow);
+    analyse();
+    assert_at("findings.#", "1");
+    assert_at("findings.0.ranks", "0");
+}
+
+static double loner_is_fastest(uint32_t rank, uint32_t step)
+{
+    return rank == made_up.loner ? 10 : even(rank, step);
+}
+
+static double loner_is_slowest(uint32_t rank, uint32_t step)
+{
+    return rank == made_up.loner ? 12 : even(rank, step);
+}
+
+static void a_rank_that_only_this_run_has_in_its_sample_makes_no_detour(void **state)
+{
+    (void)state;
+    char base[PATH_MAX + 8], option[PATH_MAX + 32];
+    snprintf(base, sizeof(base), "%s.base", fixture.directory);
+    snprintf(option, sizeof(option), "--baseline=%s", base);
+    made_up.loner = CULPRIT;
+    assert_true(mkdir(base, 0700) == 0 && chdir(base) == 0);
+    make_job(LARGE, 1, loner_is_fastest);
+    assert_int_equal(chdir(fixture.directory), 0);
+    make_job(LARGE, 1, loner_is_slowest);
+    made_up.loner = 0;
+    report_with(option);
+    assert_int_equal(chdir(base), 0);
+    empty_directory();
+    assert_true(chdir(fixture.directory) == 0 && rmdir(base) == 0);
+    assert_has(fixture.out, "Model: no anomaly");
+    assert_lacks(fixture.out, "no baseline");
+}
+
 static void any_bytes_give_a_report(void **state)
 {
     (void)state;
@@ -193,6 +253,8 @@ int main(void)
         TEST(a_slow_spell_is_found_unless_many_ranks_share_it),
         TEST(a_core_that_is_taken_is_told_from_cores_that_are_shared),
         TEST(a_large_job_gives_one_answer_in_any_order),
+        TEST(rank_0_may_have_more_work_but_not_many_times_as_much),
+        TEST(a_rank_that_only_this_run_has_in_its_sample_makes_no_detour),
         TEST(any_bytes_give_a_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

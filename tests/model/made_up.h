@@ -22,7 +22,8 @@ static struct {
     workload_t workload;
     workload_t lost; /* the milliseconds without a core, or NULL */
     uint32_t rank;
-    size_t damage; /* bytes of the section to overwrite */
+    uint32_t loner; /* unless 0, the rank that ends with a call of its own */
+    size_t damage;  /* bytes of the section to overwrite */
 } made_up;
 
 static inline void write_numbers(strata_record_t *record, const uint64_t *numbers, size_t count)
@@ -34,9 +35,11 @@ static inline void write_numbers(strata_record_t *record, const uint64_t *number
 static inline void write_graph(strata_record_t *record)
 {
     record_section_begin(record, "paths", 1, 2);
-    NUMBERS(record, 0, 1, 1, APPLICATION, 0x40, 1, 0);
+    NUMBERS(record, 0, 1, 1, APPLICATION, 0x40, 2, 0);
     strata_record_string(record, "MPI_Barrier");
-    NUMBERS(record, 2, 1, 1, 1, 1);
+    NUMBERS(record, 2, 1, 0);
+    strata_record_string(record, "MPI_Send");
+    NUMBERS(record, 0, 1, 2, 1, 1, 1, 2);
     record_section_end(record);
 }
 
@@ -56,6 +59,8 @@ static inline void write_sections(strata_record_t *record)
             made_up.lost != NULL ? (uint64_t)(made_up.lost(made_up.rank, step) * MILLISECOND) : 0;
         NUMBERS(record, 1, step, 0, lost, 0, 0, lost, 0, 1, own, step * step_time, step, step, 0);
     }
+    if (made_up.loner != 0 && made_up.rank == made_up.loner)
+        NUMBERS(record, 2, STEPS, 0, 0, 0, 0, 0, 0, 1, 1000, end - 1000, STEPS, 1, 0);
     NUMBERS(record, 0, 1);
     for (size_t i = 0; i < made_up.damage; i++)
         record->bytes[begin + random_below(record->used - begin)] = (uint8_t)random_below(256);

@@ -63,6 +63,11 @@ anomalies() {
     assert_contains "$(report run '.models[0].notes')" "unequal numbers of phases, from 1 to 21"
 }
 
+@test "rank 0 is named in a run of three phases" {
+    steps run 3 steps=3 phase=1 rank=0 first=1 sleep=400
+    assert_equal "$(anomalies '[.ranks, .phase]' run)" '[["0",2]]'
+}
+
 @test "the habits of healthy programs are no findings" {
     steps run 4 steps=30 naps phase=5 warmup=250 setup=150 checkpoint=150 kinds=5 edges=2 log=4 chain
     assert_equal "$(report run .findings)" '[]'
@@ -122,6 +127,11 @@ anomalies() {
     assert_equal "$(anomalies '[.ranks, .phase, .where.line, .related[0].line]' run)" \
         "[[\"1\",3,$(line_of $SOURCE '/* before */'),$(line_of $SOURCE '/* after */')]]"
     assert_contains "$(report run '.models[0].notes')" "did not finish"
+
+    steps whole 3 steps=30 naps phase=4 checkpoint=200
+    run "$STRATA" report whole --baseline run
+    assert_contains "$output" "run is not used: it did not finish"
+    assert_contains "$output" "Model: no anomaly"
 }
 
 @test "a baseline that does not fit is named with the cause, and the rest is still said" {

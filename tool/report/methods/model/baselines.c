@@ -41,6 +41,29 @@ static double common_share(const cohort_t *one, const cohort_t *other, bool of_o
     return fewer->groups.count > 0 ? common / (double)fewer->groups.count : 1;
 }
 
+static double visits_per_rank(const cohort_t *cohort)
+{
+    double visits = 0;
+    for (size_t i = 0; i < cohort->count; i++) {
+        const track_t *track = cohort->subjects[i]->main;
+        for (size_t k = 0; k < track->window_count; k++)
+            visits += track->windows[k].visits;
+    }
+    return visits / (double)cohort->count;
+}
+
+/* All that it did not get to, such as a checkpoint, would seem abnormal. */
+static const char *cut_short(const inquiry_t *inquiry, const baseline_t *baseline,
+                             const cohort_t *cohort)
+{
+    if (baseline->outcome == OUTCOME_FINISHED ||
+        visits_per_rank(cohort) >= 0.99 * visits_per_rank(&inquiry->run))
+        return NULL;
+    return pool_format(inquiry->conclusion->study->pool,
+                       "it did not finish (%s), and did not get as far as this run",
+                       outcome_name(baseline->outcome));
+}
+
 /* NULL if the baseline fits. */
 static const char *misfit(const inquiry_t *inquiry, const baseline_t *baseline,
                           const cohort_t *cohort)
@@ -53,7 +76,7 @@ static const char *misfit(const inquiry_t *inquiry, const baseline_t *baseline,
     if (cohort->count == 0)
         return "it has no models: run it with --with model";
     if (common_share(&inquiry->run, cohort, true) >= 0.3)
-        return NULL;
+        return cut_short(inquiry, baseline, cohort);
     if (common_share(&inquiry->run, cohort, false) >= 0.3)
         return pool_format(pool, "it is of another build of the program (%s)", theirs);
     if (strcmp(ours, theirs) != 0)

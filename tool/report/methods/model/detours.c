@@ -40,10 +40,14 @@ static bool is_detour(const inquiry_t *inquiry, const group_t *group)
     const series_t *series = group->members[0];
     if (group->count > 1 || series->all.gap.count > RARE || series->from.polls || series->to.polls)
         return false;
-    for (size_t i = 0; i < inquiry->baseline_count; i++)
+    /* The sample of a large baseline may lack the rank, and with it the edges that are its own. */
+    bool has_rank = inquiry->baseline_count == 0;
+    for (size_t i = 0; i < inquiry->baseline_count; i++) {
         if (model_cohort_group(&inquiry->baselines[i], series->key) != NULL)
             return false;
-    return joins_known_states(series, inquiry->baseline_count > 0);
+        has_rank |= model_cohort_rank(&inquiry->baselines[i], series_rank(series)) != NULL;
+    }
+    return has_rank && joins_known_states(series, inquiry->baseline_count > 0);
 }
 
 const series_t *model_last_detour(const inquiry_t *inquiry)

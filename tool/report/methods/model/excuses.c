@@ -85,7 +85,8 @@ static bool may_judge_rare(const forecast_t *forecast, size_t index, gauge_t gau
 {
     const series_t *series = forecast->series;
     const cell_t *cell = &series->cells[index];
-    if (series_rank(series) == 0 || is_setup(series, cell) ||
+    bool first_or_last = series->all.gap.count <= 2;
+    if ((series_rank(series) == 0 && first_or_last) || is_setup(series, cell) ||
         strncmp(series->from.call, "MPI_Init", strlen("MPI_Init")) == 0)
         return false;
     return gauge == GAUGE_SLEPT || gauge == GAUGE_BLOCKED ||

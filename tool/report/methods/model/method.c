@@ -163,7 +163,7 @@ static void add_notes(model_state_t *state, const inquiry_t *inquiry)
             : NULL,
         state->baselines == 0
             ? "Without --baseline, what all ranks do alike counts as normal, and so "
-              "do warm-up and the steady or periodic work of rank 0."
+              "do warm-up and the periodic or moderate extra work of rank 0."
             : NULL,
         inquiry->run.count < state->sample.sketch_count
             ? pool_format(pool,

@@ -10,6 +10,8 @@ enum {
     FEWEST_VISITS = 4,
     STANDARD_ERRORS = 4,
     COLD_CACHES = 20000, /* what a visit may cost more when the core has just run something else */
+    LEADER_FACTOR = 4,
+    LEAST_WORK = 100000, /* for a visit to count as work */
 };
 
 /* Ratios that are tolerated: to the slowest peer, to the rank's own baseline once the other ranks'
@@ -98,7 +100,24 @@ static bool has_more_work(const cohort_t *run, const pace_t *pace)
     return true;
 }
 
-/* Rank 0 often has more to do, and so may a rank with calls of its own. */
+/* Rank 0 often has more to do, but not many times as much in the code where its peers work most. */
+static bool may_be_leading(const pace_t *paces, size_t count, const pace_t *pace)
+{
+    if (series_rank(pace->series) != 0)
+        return false;
+    double level = model_level(pace->series, GAUGE_OWN, pace_share);
+    for (size_t i = 0; i < count; i++) {
+        const series_t *peer = paces[i].series;
+        double theirs = model_level(peer, GAUGE_OWN, pace_share);
+        if (series_rank(peer) != 0 &&
+            (peer->key != pace->series->key || theirs < LEAST_WORK ||
+             level < LEADER_FACTOR * theirs || 2 * peer->all.gap.sum < peer->track->own))
+            return true;
+    }
+    return false;
+}
+
+/* A rank with calls of its own may have more to do. */
 static void compare_with_peers(inquiry_t *inquiry, const pace_t *paces, size_t count, size_t slow,
                                gauge_t gauge)
 {
@@ -118,7 +137,7 @@ static void compare_with_peers(inquiry_t *inquiry, const pace_t *paces, size_t c
     pace.fair_wall = model_quantile(walls, peers, 0.5);
     pace.deviation = model_quantile(deviations, peers, 0.5);
     free(walls);
-    if (peers >= 2 && subject->rank != 0 && pace.level > over_peers * pace.fair &&
+    if (peers >= 2 && pace.level > over_peers * pace.fair && !may_be_leading(paces, count, &pace) &&
         has_more_work(&inquiry->run, &pace) && !model_cohort_has_own_role(&inquiry->run, subject))
         accuse(inquiry, &pace, gauge, over_peers, false);
 }
