@@ -25,3 +25,17 @@ line() {
     assert_equal "$(found bad "2 4 8 16" "[.findings[] | .where.line, .related[]?.line] |
         contains([$(line wraps), $(line works)])")" true
 }
+
+@test "a branch that only flips is named, and what is left over from a loop is not" {
+    source=$PROGRAMS/flips.c
+    ! command -v clang >/dev/null || export MPICH_CC=clang OMPI_CC=clang # it counts unrolled code
+    "$MPICC" -O2 -g "$COVERAGE" -c "$ROOT/$source"
+    "$MPICC" flips.o "$("$STRATA" path branches)" -o flips
+    train ./flips
+    record good 32 ./flips
+    assert_equal "$(found good "2 4 8 16" '[.findings, (.scale[0].deviations | length > 1)]')" "[[],true]"
+    record bad 32 ./flips flip
+    assert_equal "$(found bad "2 4 8 16" '[.findings[] | .kind, .where.line]')" \
+        "[\"scaling\",$(line_of "$source" '/* everywhere */')]"
+    assert_equal "$(found bad "2 4 8 16" "any(.scale[0].deviations[]; .finding and .ranks == \"0\")")" true
+}

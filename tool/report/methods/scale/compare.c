@@ -90,6 +90,8 @@ static bool check_aspect(comparison_t *comparison, aspect_t aspect, bool firm)
     forecast_t forecast = comparison_forecast(comparison, aspect);
     if (forecast.fit == FIT_PRUNED)
         return false;
+    if (comparison->found->ranks.count == 0 && forecast.fit > comparison->found->fit)
+        comparison->found->fit = forecast.fit;
     bounds_t bounds = comparison_bounds(comparison, aspect, &forecast);
     double root = comparison->target.values[ASPECT_ROOT];
     if (aspect == ASPECT_EVERY)

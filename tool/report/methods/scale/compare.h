@@ -22,8 +22,8 @@ typedef struct question {
 
 typedef enum answer {
     ANSWER_PRUNED,
-    ANSWER_AS_PREDICTED,
-    ANSWER_DEVIATES, /* and the deviation is filled in, but for its feature and place */
+    ANSWER_AS_PREDICTED, /* and the deviation has only the best fit */
+    ANSWER_DEVIATES,     /* and the deviation is filled in, but for its feature and place */
 } answer_t;
 
 answer_t compare_quantity(comparer_t *comparer, const question_t *question, deviation_t *deviation);

@@ -180,7 +180,7 @@ static int by_first_run(const void *left, const void *right)
     return order != 0 ? order : ORDER(a->quantity, b->quantity);
 }
 
-void scale_excuse(outlook_t *outlook)
+void scale_excuse(outlook_t *outlook, pool_t *pool)
 {
     excuser_t excuser = {.outlook = outlook,
                          .shape = &outlook->shape,
@@ -202,5 +202,5 @@ void scale_excuse(outlook_t *outlook)
     }
     for (size_t i = 0; i < excuser.paths; i++)
         all[i].supports = all[i].excuse == NULL && only_supports(&excuser, &all[i]);
-    scale_weigh_blocks(outlook, excuser.paths, excuser.reshaped);
+    scale_weigh_blocks(outlook, excuser.paths, excuser.reshaped, pool);
 }

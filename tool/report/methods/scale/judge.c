@@ -137,7 +137,7 @@ static bool ask(judge_t *judge, const question_t *question, const census_t *cens
         return false;
     }
     HEAP_PUSH(outlook->predicted, outlook->predicted_count) =
-        (feature_key_t){feature->identity, question->quantity};
+        (feature_key_t){feature->identity, question->quantity, deviation.fit == FIT_EXACT};
     if (answer == ANSWER_AS_PREDICTED)
         return true;
     if (!outlook->whole && question->quantity == QUANTITY_COUNT && deviation.change > CHANGE_ROSE) {

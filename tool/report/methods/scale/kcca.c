@@ -28,6 +28,11 @@ static solver_t solver(void)
     return found;
 }
 
+bool kcca_available(void)
+{
+    return solver() != NULL;
+}
+
 void kcca_centre(double *kernel, size_t order, size_t samples)
 {
     double *means = heap_zeroed(order * sizeof(double)), mean = 0;

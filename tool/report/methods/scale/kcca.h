@@ -25,4 +25,7 @@ bool kcca_solve(kcca_t *kcca, const double *x, const double *y, size_t order, si
 
 void kcca_free(kcca_t *kcca);
 
+/* Whether LAPACKE can be loaded, which kcca_solve needs. */
+bool kcca_available(void);
+
 #endif

@@ -27,10 +27,9 @@ static void conclude(void *state, conclusion_t *conclusion)
     outlook->shape = shape_of(&training);
     outlook->whole = conclusion->outcome == OUTCOME_FINISHED;
     scale_judge(outlook, pool);
-    scale_excuse(outlook);
+    scale_excuse(outlook, pool);
     scale_group(outlook);
-    if (outlook->whole)
-        scale_trend(outlook);
+    scale_trend(outlook);
     scale_report(outlook, conclusion->findings, pool);
 }
 

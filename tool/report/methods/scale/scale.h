@@ -41,6 +41,7 @@ static inline bool is_presence(const deviation_t *deviation)
 typedef struct feature_key {
     uint64_t identity;
     quantity_t quantity;
+    bool exact; /* its curve is */
 } feature_key_t;
 
 /* The paths under one call that move data, and how many of them have counts that follow no curve.
@@ -51,7 +52,8 @@ typedef struct region {
 
 typedef struct trend {
     bool known;
-    double correlation; /* the first canonical one, in the baselines */
+    const char *obstacle; /* why it is not known */
+    double correlation;   /* the first canonical one, in the baselines */
     size_t directions;
     double distance, limit;
 } trend_t;
@@ -78,7 +80,7 @@ typedef struct scale {
 
 /* The steps, in their order. */
 void scale_judge(outlook_t *outlook, pool_t *pool);
-void scale_excuse(outlook_t *outlook);
+void scale_excuse(outlook_t *outlook, pool_t *pool);
 void scale_group(outlook_t *outlook);
 void scale_trend(outlook_t *outlook);
 void scale_report(const outlook_t *outlook, findings_t *findings, pool_t *pool);
@@ -86,7 +88,7 @@ void scale_report(const outlook_t *outlook, findings_t *findings, pool_t *pool);
 /* For scale_excuse: marks the blocks that only support, among the deviations from `first` on, which
  * are in the order in which they first ran. `reshaped` says that new or lost paths have an excuse.
  */
-void scale_weigh_blocks(outlook_t *outlook, size_t first, bool reshaped);
+void scale_weigh_blocks(outlook_t *outlook, size_t first, bool reshaped, pool_t *pool);
 
 /* "calls", "bytes" or "runs" */
 const char *deviation_unit(const deviation_t *deviation);

@@ -135,6 +135,13 @@ static trend_t test(double *x, double *y, size_t order, size_t first, size_t end
 
 void scale_trend(outlook_t *outlook)
 {
+    if (!outlook->whole || !kcca_available()) {
+        outlook->trend.obstacle =
+            outlook->whole ? "liblapacke.so.3 cannot be loaded. Install LAPACKE (Debian: "
+                             "liblapacke), or add its folder to LD_LIBRARY_PATH"
+                           : "the run has not finished";
+        return;
+    }
     samples_t samples = {0};
     choose(&samples, &outlook->training);
     size_t order = samples.count;
@@ -153,6 +160,7 @@ void scale_trend(outlook_t *outlook)
     trend_t rehearsal = test(x, y, order, samples.held, samples.trained);
     outlook->trend = test(x, y, order, samples.trained, order);
     outlook->trend.known &= rehearsal.known;
+    outlook->trend.obstacle = outlook->trend.known ? NULL : "its eigenproblem has no solution";
     outlook->trend.limit =
         limit_factor * rehearsal.distance * fmax(1, outlook->reach) + limit_allowance;
     free(x);

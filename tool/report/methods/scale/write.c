@@ -101,8 +101,9 @@ static void write_trend(const outlook_t *outlook, const page_t *page)
                                    "canonical correlation %.3f).",
                                    breaks_trend(trend) ? "breaks" : "follows", trend->distance,
                                    trend->limit, trend->correlation));
-    else if (outlook->whole)
-        page_paragraph(page, 0, "Trend: not tested, as LAPACKE (liblapacke.so.3) is not usable.");
+    else
+        page_paragraph(page, 0,
+                       pool_format(page->pool, "Trend: not tested, as %s.", trend->obstacle));
 }
 
 void scale_text(const void *state, page_t *page)
@@ -176,6 +177,8 @@ void scale_json(const void *state, json_t *document, size_t job)
                                   "distance", trend->distance, "limit", trend->limit, "correlation",
                                   trend->correlation, "directions",
                                   report_json_number(trend->directions)));
+    else
+        report_json_set(object, "trend", json_pack("{s:s}", "untested", trend->obstacle));
     if (job != 0)
         report_json_set(object, "job", report_json_number(job));
     json_array_append_new(method_json_array(document, "scale"), object);
