@@ -31,6 +31,13 @@ complains() {
     job "$MPIRUN" -n 1 "$branchy" 100
     assert_equal "$output" 24950
 
+    mkdir hollow # libraries of LAPACKE's names, with nothing of it
+    cc -shared -fPIC "$ROOT/$PROGRAMS/own_function.c" -o hollow/liblapacke.so.3
+    ln -s liblapacke.so.3 hollow/liblapacke.so
+    ln -s liblapacke.so.3 hollow/libopenblas.so.0
+    assert_contains "$(LD_LIBRARY_PATH=$PWD/hollow found 100 "$SMALL" '[.findings[].kind, .scale[0].trend.untested]')" \
+        '["scaling","liblapacke.so.3 cannot be loaded. Install LAPACKE'
+
     SIZE=40 record crashed 1 "$branchy" 40 crash
     complains 100 "10 20 30 crashed" "the baseline crashed did not finish (crashed): run it again"
     assert_equal "$(found crashed "$SMALL" '[.findings[].kind]')" '["crash"]'

@@ -115,6 +115,20 @@ static void noise_raises_nothing(void **state)
     assert_true(outlook->pruned > 50);
 }
 
+static double tripled(size_t feature, const controls_t *run, uint32_t rank)
+{
+    (void)rank;
+    return (double)(feature % 50 + 10) * (run->ranks > 4 ? 3 : 1);
+}
+
+static void a_fault_in_very_many_paths_is_one_finding(void **state)
+{
+    (void)state;
+    const outlook_t *outlook = predict((const uint32_t[]){1, 2, 3, 4, 0}, 5, 100000, tripled);
+    assert_int_equal(outlook->deviation_count, 100000);
+    assert_int_equal(made.findings.count, 1);
+}
+
 static double by_size(size_t feature, const controls_t *run, uint32_t rank)
 {
     (void)rank;
@@ -181,6 +195,7 @@ int main(void)
         cmocka_unit_test_teardown(a_fault_in_any_law_is_one_finding_with_its_ranks, clear),
         cmocka_unit_test_teardown(the_curve_is_the_law, clear),
         cmocka_unit_test_teardown(noise_raises_nothing, clear),
+        cmocka_unit_test_teardown(a_fault_in_very_many_paths_is_one_finding, clear),
         cmocka_unit_test_teardown(a_named_size_is_a_control, clear),
         cmocka_unit_test_teardown(the_trend_breaks_only_with_a_fault, clear),
         cmocka_unit_test(levels_merge_in_any_order_and_stay_few),

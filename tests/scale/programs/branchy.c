@@ -2,6 +2,7 @@
  * argument it crashes at the end. */
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,8 +29,7 @@ int main(int argc, char **argv)
     work(&n);
     pthread_join(thread, NULL);
     printf("%ld\n", sum);
-    if (argc > 2)
-        abort();
+    raise(SIGABRT * (argc - 2)); /* with no branch, which would be a finding */
     MPI_Finalize();
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "tool/report/methods/scale/scale.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Code is erratic if so many of its paths, and this share of them, follow no curve. */
@@ -19,6 +20,11 @@ typedef struct excuser {
     bool folds;    /* a butterfly has left out the ranks above a power of two */
     bool reshaped; /* some new or lost path has an excuse */
     size_t paths;  /* so many deviations come before those of blocks */
+
+    /* So that no deviation is held against all others. */
+    map_t collectives;   /* one that has appeared or vanished, for each call and change */
+    size_t *copies;      /* for each path, the next of its line, call and caller, in a ring */
+    double largest_size; /* in the largest baseline */
 } excuser_t;
 
 static bool is_message(const feature_t *feature)
@@ -61,10 +67,9 @@ static bool is_swap_for_uneven(const excuser_t *excuser, const deviation_t *devi
 {
     if (deviation->feature->part != PART_COLLECTIVE || !is_presence(deviation))
         return false;
-    for (size_t i = 0; i < excuser->paths; i++) {
-        const deviation_t *other = &excuser->outlook->deviations[i];
-        if (other->feature->part != PART_COLLECTIVE || !is_presence(other) ||
-            other->change == deviation->change)
+    for (size_t i = 0; i < excuser->collectives.count; i++) {
+        const deviation_t *other = *(const deviation_t **)map_at(&excuser->collectives, i);
+        if (other->change == deviation->change)
             continue;
         const char *one = deviation->feature->call, *two = other->feature->call;
         if (is_uneven_form(one, two) || is_uneven_form(two, one))
@@ -83,16 +88,12 @@ static uint64_t outer_of(const deviation_t *deviation)
 /* The compiler has copied a line, and the calls that one copy has lost the other has gained. */
 static bool is_move_between_copies(const excuser_t *excuser, const deviation_t *deviation)
 {
+    const deviation_t *all = excuser->outlook->deviations;
+    size_t own = (size_t)(deviation - all);
     double gain = deviation->observed - deviation->predicted;
-    for (size_t i = 0; deviation->quantity == QUANTITY_COUNT && i < excuser->paths; i++) {
-        const deviation_t *other = &excuser->outlook->deviations[i];
-        if (other->where == deviation->where && other->where != NULL &&
-            other->feature->call == deviation->feature->call && other->quantity == QUANTITY_COUNT &&
-            fabs(other->observed - other->predicted + gain) < 0.2 * fabs(gain) &&
-            other->feature->distances[0] == deviation->feature->distances[0] &&
-            outer_of(other) == outer_of(deviation))
+    for (size_t i = excuser->copies[own]; i != own; i = excuser->copies[i])
+        if (fabs(all[i].observed - all[i].predicted + gain) < 0.2 * fabs(gain))
             return true;
-    }
     return false;
 }
 
@@ -105,15 +106,10 @@ static double largest_size(const feature_t *feature)
 /* A leftover is smaller than the shares that it is left over from. */
 static bool is_leftover(const excuser_t *excuser, const deviation_t *deviation)
 {
-    const census_t *before = training_largest(&excuser->outlook->training);
-    if (!excuser->shape->new_remainder || deviation->change != CHANGE_APPEARED ||
-        !is_message(deviation->feature) ||
-        !shape_takes_leftovers(&deviation->ranks, excuser->ranks))
-        return false;
-    for (size_t i = 0; i < before->features.count; i++)
-        if (largest_size(map_at(&before->features, i)) > largest_size(deviation->feature))
-            return true;
-    return false;
+    return excuser->shape->new_remainder && deviation->change == CHANGE_APPEARED &&
+           is_message(deviation->feature) &&
+           shape_takes_leftovers(&deviation->ranks, excuser->ranks) &&
+           excuser->largest_size > largest_size(deviation->feature);
 }
 
 static bool is_erratic(const outlook_t *outlook, uint64_t caller, size_t least)
@@ -180,6 +176,34 @@ static int by_first_run(const void *left, const void *right)
     return order != 0 ? order : ORDER(a->quantity, b->quantity);
 }
 
+static void index_paths(excuser_t *excuser)
+{
+    map_t firsts = {0};
+    excuser->copies = heap_zeroed(excuser->paths * sizeof(size_t));
+    for (size_t i = 0; i < excuser->paths; i++) {
+        const deviation_t *path = &excuser->outlook->deviations[i];
+        const uint64_t kind[] = {(uintptr_t)path->feature->call, path->change};
+        if (path->feature->part == PART_COLLECTIVE && is_presence(path))
+            *(const deviation_t **)map_get(&excuser->collectives, kind, sizeof(kind),
+                                           sizeof(const deviation_t *), NULL) = path;
+        excuser->copies[i] = i;
+        if (path->quantity != QUANTITY_COUNT || path->where == NULL)
+            continue;
+        const uint64_t line[] = {(uintptr_t)path->where, (uintptr_t)path->feature->call,
+                                 path->feature->distances[0], outer_of(path)};
+        bool added;
+        size_t *first = map_get(&firsts, line, sizeof(line), sizeof(size_t), &added);
+        *first = added ? i : *first;
+        excuser->copies[i] = excuser->copies[*first];
+        excuser->copies[*first] = i;
+    }
+    map_free(&firsts);
+    const census_t *before = training_largest(&excuser->outlook->training);
+    for (size_t i = 0; i < before->features.count; i++)
+        excuser->largest_size =
+            fmax(excuser->largest_size, largest_size(map_at(&before->features, i)));
+}
+
 void scale_excuse(outlook_t *outlook, pool_t *pool)
 {
     excuser_t excuser = {.outlook = outlook,
@@ -190,6 +214,7 @@ void scale_excuse(outlook_t *outlook, pool_t *pool)
     while (excuser.paths < outlook->deviation_count &&
            all[excuser.paths].feature->part != PART_BLOCK)
         excuser.paths++;
+    index_paths(&excuser);
     for (size_t i = 0; i < excuser.paths; i++)
         excuser.folds |= all[i].change == CHANGE_VANISHED && is_uneven_butterfly(&excuser, &all[i]);
     for (size_t i = 0; i < excuser.paths; i++) {
@@ -202,5 +227,7 @@ void scale_excuse(outlook_t *outlook, pool_t *pool)
     }
     for (size_t i = 0; i < excuser.paths; i++)
         all[i].supports = all[i].excuse == NULL && only_supports(&excuser, &all[i]);
+    free(excuser.copies);
+    map_free(&excuser.collectives);
     scale_weigh_blocks(outlook, excuser.paths, excuser.reshaped, pool);
 }

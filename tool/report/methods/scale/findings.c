@@ -113,8 +113,12 @@ static const place_t *parting_of(const group_t *group)
 static void relate(finding_t *finding, const place_t *where, const char *call, const ranks_t *ranks)
 {
     bool known = where == NULL || where == finding->where;
-    for (size_t i = 0; i < finding->related_count; i++)
-        known |= finding->related[i].where == where;
+    for (size_t i = 0; i < finding->related_count; i++) {
+        related_t *other = &finding->related[i];
+        known |= other->where == where;
+        if (other->where == where && other->call == NULL)
+            other->call = call;
+    }
     if (known || finding->related_count == RELATED_LIMIT)
         return;
     related_t related = {.call = call, .where = where};
