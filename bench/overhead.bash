@@ -1,5 +1,6 @@
 # Measures what one module costs, side by side with the bare program and with the PMPI tools whose
-# paths are in PEERS. A benchmark sets the module and its targets, and then sources this file.
+# paths are in PEERS. A benchmark sets the module, or several with blanks between them, and its
+# targets, and then sources this file.
 # REPEATS is the number of rounds, BENCH_MPIS names the MPIs to use, and PROGRAMS has the paths of
 # further programs to time, which are already built.
 # shellcheck disable=SC2154 # the benchmark sets them
@@ -129,7 +130,8 @@ for part in "${parts[@]}"; do
     declare -F "part_$part" >/dev/null || { echo "$0: no part is named '$part'" >&2 && exit 2; }
     for mpi in "${MPIS[@]}"; do
         use_mpi "$BUILD" "$mpi" || exit 2
-        mapfile -t variants < <(printf '%s\n' bare "$module" && bench_peers)
+        read -ra variants <<<"bare $module"
+        mapfile -t -O ${#variants[@]} variants < <(bench_peers)
         "part_$part"
         echo
     done
