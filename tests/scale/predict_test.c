@@ -115,6 +115,28 @@ static void noise_raises_nothing(void **state)
     assert_true(outlook->pruned > 50);
 }
 
+/* Feature 1 is new on the ranks above a power of two. */
+static double leaves_out(size_t feature, const controls_t *run, uint32_t rank)
+{
+    return feature == 0 ? 5 : rank >= power_below(run->ranks);
+}
+
+static void ranks_above_a_power_of_two_may_be_split_off(void **state)
+{
+    (void)state;
+    for (int splits = 0; splits < 2; splits++) {
+        free_made_up(&made);
+        for (uint32_t ranks = 2; ranks <= 32; ranks *= 2)
+            make_up_run(&made, (controls_t){.ranks = ranks < 32 ? ranks : 24}, 2, leaves_out);
+        scale_t *target = summary_state(&made.runs[4], &method_scale);
+        feature_t *feature = map_at(&target->census.features, 1);
+        feature->part = PART_COLLECTIVE;
+        feature->call = splits ? "MPI_Comm_split" : "MPI_Bcast";
+        assert_int_equal(conclude_made_up(&made)->deviation_count, 1);
+        assert_int_equal(made.findings.count, !splits);
+    }
+}
+
 static double tripled(size_t feature, const controls_t *run, uint32_t rank)
 {
     (void)rank;
@@ -196,6 +218,7 @@ int main(void)
         cmocka_unit_test_teardown(the_curve_is_the_law, clear),
         cmocka_unit_test_teardown(noise_raises_nothing, clear),
         cmocka_unit_test_teardown(a_fault_in_very_many_paths_is_one_finding, clear),
+        cmocka_unit_test_teardown(ranks_above_a_power_of_two_may_be_split_off, clear),
         cmocka_unit_test_teardown(a_named_size_is_a_control, clear),
         cmocka_unit_test_teardown(the_trend_breaks_only_with_a_fault, clear),
         cmocka_unit_test(levels_merge_in_any_order_and_stay_few),

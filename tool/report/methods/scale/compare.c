@@ -36,6 +36,7 @@ static void note(comparison_t *comparison, aspect_t aspect, const forecast_t *fo
     found->observed = observed;
     found->error = error;
     found->fit = forecast->fit;
+    found->by_grid = forecast->curve.term->basis != BASIS_PLAIN;
     found->curve = curve_text(&forecast->curve, comparison->comparer->pool);
 }
 

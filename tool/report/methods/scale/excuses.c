@@ -18,6 +18,7 @@ typedef struct excuser {
     const shape_t *shape;
     uint32_t ranks;
     bool folds;    /* a butterfly has left out the ranks above a power of two */
+    bool splits;   /* or a new communicator has */
     bool reshaped; /* some new or lost path has an excuse */
     size_t paths;  /* so many deviations come before those of blocks */
 
@@ -55,6 +56,23 @@ static bool is_fold(const excuser_t *excuser, const deviation_t *deviation)
                !aspects_of(deviation->census, feature, QUANTITY_COUNT).uniform;
     return excuser->folds && deviation->change == CHANGE_APPEARED && is_message(feature) &&
            feature->distances[1] == 0 && (ranks == extra || ranks == 2 * extra);
+}
+
+/* It is new on just the ranks below a power of two, or on just the others. */
+static bool is_on_one_side(const excuser_t *excuser, const deviation_t *deviation)
+{
+    uint32_t power = power_below(excuser->ranks);
+    rank_range_t range = deviation->ranks.ranges[0];
+    return excuser->shape->leaves_powers && deviation->change == CHANGE_APPEARED &&
+           deviation->ranks.count == 1 &&
+           ((range.first == 0 && range.last + 1 == power) ||
+            (range.first == power && range.last + 1 == excuser->ranks));
+}
+
+static bool is_split_at_power(const excuser_t *excuser, const deviation_t *deviation)
+{
+    return is_on_one_side(excuser, deviation) &&
+           strcmp(deviation->feature->call, "MPI_Comm_split") == 0;
 }
 
 static bool is_uneven_form(const char *call, const char *even)
@@ -127,7 +145,8 @@ static bool is_lost_in_noise(const outlook_t *outlook, const deviation_t *deviat
         return false;
     if (deviation->error < log(erratic_margin) && deviation->change != CHANGE_APPEARED)
         return true;
-    if (deviation->quantity == QUANTITY_COUNT && deviation->change > CHANGE_ROSE)
+    if (deviation->quantity == QUANTITY_COUNT &&
+        (deviation->change > CHANGE_ROSE || deviation->by_grid))
         return true;
     const caller_t *caller = census_caller(deviation->census, deviation->feature->frame);
     for (size_t depth = 0; caller != NULL && caller->outer != 0 && depth < DEPTH_LIMIT; depth++) {
@@ -142,7 +161,8 @@ static const char *excuse_of_path(const excuser_t *excuser, const deviation_t *d
 {
     if (is_presence(deviation) && shape_on_new_axis(excuser->shape, deviation->feature))
         return "a new axis of the grid";
-    if (is_uneven_butterfly(excuser, deviation) || is_fold(excuser, deviation))
+    if (is_uneven_butterfly(excuser, deviation) || is_fold(excuser, deviation) ||
+        (excuser->splits && is_on_one_side(excuser, deviation)))
         return "no power of two";
     if (is_swap_for_uneven(excuser, deviation) || is_leftover(excuser, deviation))
         return "a remainder";
@@ -215,8 +235,10 @@ void scale_excuse(outlook_t *outlook, pool_t *pool)
            all[excuser.paths].feature->part != PART_BLOCK)
         excuser.paths++;
     index_paths(&excuser);
-    for (size_t i = 0; i < excuser.paths; i++)
+    for (size_t i = 0; i < excuser.paths; i++) {
         excuser.folds |= all[i].change == CHANGE_VANISHED && is_uneven_butterfly(&excuser, &all[i]);
+        excuser.splits |= is_split_at_power(&excuser, &all[i]);
+    }
     for (size_t i = 0; i < excuser.paths; i++) {
         /* A mean of other messages is another mean. A size comes straight after its count. */
         if (i > 0 && all[i].excuse == NULL && all[i - 1].feature == all[i].feature)

@@ -27,6 +27,7 @@ typedef struct deviation {
     double error; /* the magnitude of the logarithm of their ratio */
     fit_t fit;
     const char *curve;
+    bool by_grid; /* the curve is one of a grid's extents */
 
     const char *excuse; /* why a correct program may do this, or NULL */
     bool supports;      /* it can be part of a finding, but not make one */
