@@ -88,16 +88,16 @@ static void complete(const strata_operation_t *operation, const pending_t *pendi
     const strata_signature_t *function = operation->function;
     bool done = operation->outcome == STRATA_OUTCOME_DONE;
     bool cancelled = operation->outcome == STRATA_OUTCOME_CANCELLED;
+    /* If these fail or are freed, nothing says whether they took effect. */
+    bool may_count =
+        is_message(function) ? pending->aim.source != MPI_PROC_NULL : pending->aim.number != 0;
     if (is_message(function) && cancelled)
         aim_count_send(&pending->aim, -1);
     else if (is_message(function) && done) /* MPICH 4.0 gives MPI_Isendrecv no status */
         aim_count_receive(&pending->aim,
                           function->kind == STRATA_KIND_RECEIVE ? operation->status : NULL);
-    else if (pending->aim.number != 0 && operation->outcome == STRATA_OUTCOME_FAILED)
+    else if (!done && may_count && pending->aim.context != NULL)
         context_doubt(pending->aim.context);
-    else if (is_message(function) && pending->aim.context != NULL &&
-             pending->aim.source != MPI_PROC_NULL)
-        context_doubt(pending->aim.context); /* it may take a message, or have taken one, unseen */
     thread_t *thread = thread_self();
     thread_bump(cancelled ? &thread->changes : &thread->moves);
 }

@@ -14,7 +14,8 @@ ask() {
 }
 
 @test "the example module builds with pkg-config outside the tree, against an install that was moved" {
-    make -s -C "$ROOT" -o "${BUILD#"$ROOT"/}/found.mk" BUILD="${BUILD#"$ROOT"/}" install DESTDIR="$PWD/stage" PREFIX=/opt/strata
+    # Nothing may be built anew, as other tests are using the tree.
+    make -s -C "$ROOT" -o FORCE BUILD="${BUILD#"$ROOT"/}" install DESTDIR="$PWD/stage" PREFIX=/opt/strata
     mv stage/opt/strata moved
     cp "$ROOT/examples/module/bigsend.c" .
     read -ra flags < <(PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig pkg-config --cflags strata)
