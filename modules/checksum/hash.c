@@ -19,12 +19,37 @@ extern __typeof__(XXH3_64bits_update) XXH3_64bits_update_dispatch __attribute__(
 static __typeof__(XXH3_64bits) *at_once = XXH3_64bits;
 static __typeof__(XXH3_64bits_update) *update = XXH3_64bits_update;
 
+#ifdef __x86_64__
+/* libxxhash 0.8 may return with the vector registers' upper halves in use. On some processors all
+ * of the program's SSE code then runs at half its speed or less, until they are cleared. */
+__attribute__((target("avx"))) static XXH64_hash_t at_once_cleanly(const void *bytes, size_t size)
+{
+    XXH64_hash_t hash = XXH3_64bits_dispatch(bytes, size);
+    __builtin_ia32_vzeroupper();
+    return hash;
+}
+
+__attribute__((target("avx"))) static XXH_errorcode update_cleanly(XXH3_state_t *state,
+                                                                   const void *bytes, size_t size)
+{
+    XXH_errorcode error = XXH3_64bits_update_dispatch(state, bytes, size);
+    __builtin_ia32_vzeroupper();
+    return error;
+}
+#endif
+
 void hash_open(void)
 {
     if (XXH3_64bits_dispatch == NULL || XXH3_64bits_update_dispatch == NULL)
         return;
     at_once = XXH3_64bits_dispatch;
     update = XXH3_64bits_update_dispatch;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) {
+        at_once = at_once_cleanly;
+        update = update_cleanly;
+    }
+#endif
     /* The first long input makes the choice, which is not safe among threads. */
     static const char long_input[1024];
     at_once(long_input, sizeof(long_input));
