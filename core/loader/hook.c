@@ -108,6 +108,19 @@ static bool apply_if_known(const image_t *image, void *context)
     return true;
 }
 
+/* A binary may have a hundred thousand slots, so a new hook visits only those that name it. */
+static bool apply_if_named(const image_t *image, void *context)
+{
+    const hook_t *hook = context;
+    link_lock();
+    caller_t caller = {image, objects_owner(image)};
+    link_unlock();
+    if (is_for(hook, &caller) &&
+        (image_definition(image, hook->symbol) != NULL || image_imports(image, hook->symbol)))
+        apply_if_known(image, NULL);
+    return true;
+}
+
 typedef struct search {
     const char *symbol;
     void *address;
@@ -177,7 +190,7 @@ strata_status_t strata_hook(const char *symbol, unsigned owners, strata_function
 {
     strata_status_t status = add(symbol, owners, replacement, original);
     if (status == STRATA_OK)
-        hook_apply_all();
+        pin_visit(apply_if_named, latest);
     return status;
 }
 
