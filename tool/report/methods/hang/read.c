@@ -204,7 +204,8 @@ void scene_add(scene_t *scene, opening_t *opening, const process_t *process, gap
     bool pictured = cursor_number(rest) != 0;
 
     actor->first_stand = scene->stand_count;
-    actor->has_spot = stacks_spot(process, 0, &actor->spot);
+    /* The stack of one that exits shows the exit, as from a handler for SIGTERM. */
+    actor->has_spot = !actor->exited && stacks_spot(process, 0, &actor->spot);
     if (rest->failed || (pictured && !read_picture(&reader))) {
         gaps_add(gaps, process->rank, cut_short);
         actor->flags &= ~(uint32_t)WAITS_STEADY;
