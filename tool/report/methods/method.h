@@ -7,6 +7,7 @@
 #define TOOL_REPORT_METHODS_METHOD_H
 
 #include "tool/report/analyses/summary.h"
+#include "tool/report/archive/archive.h"
 #include "tool/report/writers/dot.h"
 #include "tool/report/writers/page.h"
 
@@ -60,6 +61,13 @@ typedef struct method {
     void (*add_event)(void *state, const payload_t *event, event_source_t source,
                       summary_t *summary, const study_t *study);
     void (*merge)(void *into, const void *from);
+
+    /* Writes or reads a state that has not concluded; a method that merges needs it. What is read
+     * must merge and conclude as the original would have. Summaries outlive releases, so a change
+     * raises `archive_version`, and the function goes on reading the earlier ones. */
+    void (*archive)(archive_t *archive, void *state);
+    unsigned archive_version; /* from 0 */
+
     void (*conclude)(void *state, conclusion_t *conclusion);
     void (*free)(void *state);
 
