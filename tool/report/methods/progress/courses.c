@@ -52,8 +52,10 @@ static void add_station(courses_t *courses, const station_t *like)
     bool added;
     station_t *station =
         map_get(&courses->stations, &like->identity, sizeof(uint64_t), sizeof(*station), &added);
-    if (added)
+    if (added) {
         *station = *like;
+        station->index = courses->stations.count - 1;
+    }
     station->wildcard |= like->wildcard;
     station->threaded |= like->threaded;
 }
@@ -128,7 +130,7 @@ static void add_way(courses_t *courses, const graph_t *graph, const graph_thread
         const void *key[] = {state->call, state->where};
         add_station(courses, &(station_t){state->identity, state->call, state->where, state->polls,
                                           state->collective, state->wildcard,
-                                          map_find(&others, key, sizeof(key)) != NULL});
+                                          map_find(&others, key, sizeof(key)) != NULL, 0});
     }
     map_free(&others);
     for (size_t i = 0; i < thread->pass_count; i++) {
@@ -173,6 +175,79 @@ void courses_merge(courses_t *into, const courses_t *from)
     for (size_t i = 0; i < from->courses.count; i++)
         add_course(into, map_at(&from->courses, i));
     ranks_merge(&into->finished, &from->finished);
+}
+
+static void archive_station(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    station_t *station = item;
+    ARCHIVE_NUMBER(archive, station->identity);
+    archive_name(archive, &station->call);
+    archive_place(archive, &station->where);
+    ARCHIVE_NUMBER(archive, station->polls);
+    ARCHIVE_NUMBER(archive, station->collective);
+    ARCHIVE_NUMBER(archive, station->wildcard);
+    ARCHIVE_NUMBER(archive, station->threaded);
+}
+
+static void keep_station(archive_t *archive, void *item, void *courses)
+{
+    if (!archive_failed(archive))
+        add_station(courses, item);
+}
+
+static void archive_track(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    track_t *track = item;
+    ARCHIVE_NUMBER(archive, track->from);
+    ARCHIVE_NUMBER(archive, track->to);
+}
+
+static void keep_track(archive_t *archive, void *item, void *courses)
+{
+    if (!archive_failed(archive))
+        add_track(courses, *(const track_t *)item);
+}
+
+static void archive_visit(archive_t *archive, void *item, void *context)
+{
+    visit_t *visit = item;
+    const map_t *stations = &((const courses_t *)context)->stations;
+    const station_t *station = map_find(stations, &visit->station, sizeof(uint64_t));
+    size_t index = archive_below(archive, station != NULL ? station->index : 0, stations->count);
+    ARCHIVE_NUMBER(archive, visit->count);
+    ARCHIVE_NUMBER(archive, visit->age);
+    if (archive_require(archive, visit->count > 0))
+        visit->station = ((const station_t *)map_at(stations, index))->identity;
+}
+
+static void archive_course(archive_t *archive, void *item, void *courses)
+{
+    course_t *course = item;
+    ARCHIVE_NUMBER(archive, course->digest);
+    archive_ranks(archive, &course->ranks);
+    ARCHIVE_BELOW(archive, course->stance, GRAPH_SENDING + 1);
+    ARCHIVE_ARRAY(archive, course->visits, course->visit_count, archive_visit, courses);
+}
+
+static void keep_course(archive_t *archive, void *item, void *courses)
+{
+    course_t *course = item;
+    if (archive_require(archive, course->ranks.count > 0 && course->visit_count > 0 &&
+                                     course->visit_count <= VISIT_LIMIT))
+        add_course(courses, course);
+    ranks_free(&course->ranks);
+    free(course->visits);
+}
+
+void courses_archive(archive_t *archive, courses_t *courses)
+{
+    archive_map(archive, &courses->stations, sizeof(station_t), archive_station, keep_station,
+                courses);
+    archive_map(archive, &courses->tracks, sizeof(track_t), archive_track, keep_track, courses);
+    archive_map(archive, &courses->courses, sizeof(course_t), archive_course, keep_course, courses);
+    archive_ranks(archive, &courses->finished);
 }
 
 void courses_free(courses_t *courses)

@@ -3,6 +3,7 @@
 #ifndef TOOL_REPORT_METHODS_PROGRESS_COURSES_H
 #define TOOL_REPORT_METHODS_PROGRESS_COURSES_H
 
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/graph.h"
 
 typedef struct station {
@@ -11,6 +12,7 @@ typedef struct station {
     const place_t *where;
     bool polls, collective, wildcard;
     bool threaded; /* other threads share the calls at its line */
+    size_t index;  /* among the stations */
 } station_t;
 
 typedef struct track {
@@ -41,6 +43,7 @@ typedef struct courses {
 void courses_add(courses_t *courses, const graph_t *graph, uint32_t rank);
 
 void courses_merge(courses_t *into, const courses_t *from);
+void courses_archive(archive_t *archive, courses_t *courses);
 void courses_free(courses_t *courses);
 
 #endif

@@ -29,6 +29,11 @@ static void merge(void *into, const void *from)
     courses_merge(&((progress_t *)into)->courses, &((const progress_t *)from)->courses);
 }
 
+static void archive_state(archive_t *archive, void *state)
+{
+    courses_archive(archive, &((progress_t *)state)->courses);
+}
+
 static void conclude(void *state, conclusion_t *conclusion)
 {
     progress_t *progress = state;
@@ -64,6 +69,7 @@ const method_t method_progress = {
     .size = sizeof(progress_t),
     .add_process = add_process,
     .merge = merge,
+    .archive = archive_state,
     .conclude = conclude,
     .free = free_state,
     .text = text,

@@ -41,67 +41,6 @@ static void add_sample(map_t *stacks, const sample_t *sample, ranks_t ranks)
     }
 }
 
-/* Words that are equal for threads in the same place, and end in a 0. A thread that computes is at
- * another line each time, so only its function counts. */
-static void describe(const trace_t *trace, uintptr_t **words, size_t *count)
-{
-    bool computes = !trace->in_mpi && !trace->in_openmp &&
-                    (trace->flags & (STRATA_THREAD_ASLEEP | STRATA_THREAD_FAILED)) == 0;
-    size_t depth = trace->count;
-    while (computes && depth > 0 && !trace->frames[depth - 1].place->application)
-        depth--;
-    for (size_t i = 0; i < depth; i++) {
-        const place_t *place = trace->frames[i].place;
-        HEAP_PUSH(*words, *count) =
-            computes && i == depth - 1 ? (uintptr_t)place->function | 1 : (uintptr_t)place;
-    }
-    HEAP_PUSH(*words, *count) = 0;
-}
-
-static int compare_words(const void *left, const void *right)
-{
-    const uintptr_t *a = *(uintptr_t *const *)left, *b = *(uintptr_t *const *)right;
-    for (; *a == *b && *a != 0; a++)
-        b++;
-    return ORDER(*a, *b);
-}
-
-static void add_class(map_t *classes, const rank_class_t *from)
-{
-    bool added;
-    rank_class_t *class = map_get(classes, from->key, from->key_size, sizeof(*class), &added);
-    if (added)
-        *class = (rank_class_t){heap_copy(from->key, from->key_size), from->key_size, {0}};
-    ranks_merge(&class->ranks, &from->ranks);
-}
-
-/* A rank's class is the set of its threads' places. */
-static void add_to_class(map_t *classes, const sample_t *sample, ranks_t ranks)
-{
-    uintptr_t **threads = NULL, *key = NULL;
-    size_t count = 0, length = 0;
-    for (size_t i = 0; i < sample->count; i++) {
-        uintptr_t *words = NULL;
-        size_t used = 0;
-        if (!sample->traces[i].is_shown)
-            continue;
-        describe(&sample->traces[i], &words, &used);
-        HEAP_PUSH(threads, count) = words;
-    }
-    heap_sort(threads, count, sizeof(*threads), compare_words);
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; (i == 0 || compare_words(&threads[i - 1], &threads[i]) != 0) &&
-                           (k == 0 || threads[i][k - 1] != 0);
-             k++)
-            HEAP_PUSH(key, length) = threads[i][k];
-    if (length > 0 && ranks.count > 0)
-        add_class(classes, &(rank_class_t){key, length * sizeof(*key), ranks});
-    for (size_t i = 0; i < count; i++)
-        free(threads[i]);
-    free(threads);
-    free(key);
-}
-
 static void add_process(void *memory, const process_t *process, summary_t *summary,
                         const study_t *study)
 {
@@ -120,7 +59,7 @@ static void add_process(void *memory, const process_t *process, summary_t *summa
         add_sample(&state->time, &samples.items[i], ranks);
     if (samples.count > 0) {
         add_sample(&state->space, samples_latest(&samples), ranks);
-        add_to_class(&state->classes, samples_latest(&samples), ranks);
+        classes_add(&state->classes, samples_latest(&samples), &ranks);
     }
     ranks_free(&ranks);
     samples_free(&samples);
@@ -134,8 +73,51 @@ static void merge(void *into, const void *from)
         add_stack(&state->space, map_at(&other->space, i));
     for (size_t i = 0; i < other->time.count; i++)
         add_stack(&state->time, map_at(&other->time, i));
-    for (size_t i = 0; i < other->classes.count; i++)
-        add_class(&state->classes, map_at(&other->classes, i));
+    classes_merge(&state->classes, &other->classes);
+}
+
+static bool has_label(const place_t *place)
+{
+    return place->file != NULL || place->object != NULL ||
+           (place->function != NULL && !place->application);
+}
+
+static void archive_frame(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    const place_t **place = item;
+    archive_place(archive, place);
+    archive_require(archive, *place != NULL && has_label(*place));
+}
+
+static void archive_stack(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    call_stack_t *stack = item;
+    ARCHIVE_ARRAY(archive, stack->frames, stack->count, archive_frame, NULL);
+    ARCHIVE_NUMBER(archive, stack->failed);
+    ARCHIVE_NUMBER(archive, stack->waiting);
+    archive_ranks(archive, &stack->ranks);
+    ARCHIVE_NUMBER(archive, stack->threads);
+}
+
+static void keep_stack(archive_t *archive, void *item, void *stacks)
+{
+    call_stack_t *stack = item;
+    if (!archive_failed(archive))
+        add_stack(stacks, stack);
+    free(stack->frames);
+    ranks_free(&stack->ranks);
+}
+
+static void archive_state(archive_t *archive, void *memory)
+{
+    stacks_state_t *state = memory;
+    archive_map(archive, &state->space, sizeof(call_stack_t), archive_stack, keep_stack,
+                &state->space);
+    archive_map(archive, &state->time, sizeof(call_stack_t), archive_stack, keep_stack,
+                &state->time);
+    classes_archive(archive, &state->classes);
 }
 
 static void conclude(void *state, conclusion_t *conclusion)
@@ -158,12 +140,7 @@ static void free_state(void *memory)
     stacks_state_t *state = memory;
     free_stacks(&state->space);
     free_stacks(&state->time);
-    for (size_t i = 0; i < state->classes.count; i++) {
-        rank_class_t *class = map_at(&state->classes, i);
-        free(class->key);
-        ranks_free(&class->ranks);
-    }
-    map_free(&state->classes);
+    classes_free(&state->classes);
 }
 
 static int compare_ranks(const ranks_t *a, const ranks_t *b)
@@ -205,6 +182,7 @@ const method_t method_stacks = {.name = "stacks",
                                 .size = sizeof(stacks_state_t),
                                 .add_process = add_process,
                                 .merge = merge,
+                                .archive = archive_state,
                                 .conclude = conclude,
                                 .free = free_state,
                                 .text = stacks_text,

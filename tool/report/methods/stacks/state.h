@@ -3,6 +3,7 @@
 #define TOOL_REPORT_METHODS_STACKS_STATE_H
 
 #include "tool/report/methods/method.h"
+#include "tool/report/methods/stacks/classes.h"
 
 /* One distinct stack. */
 typedef struct call_stack {
@@ -13,13 +14,6 @@ typedef struct call_stack {
     ranks_t ranks;
     uint64_t threads; /* in time, each sample counts */
 } call_stack_t;
-
-/* Ranks whose threads are in the same places. */
-typedef struct rank_class {
-    uintptr_t *key;
-    size_t key_size;
-    ranks_t ranks;
-} rank_class_t;
 
 typedef struct stacks_state {
     map_t space;   /* of call_stack_t, from each process's latest sample */
