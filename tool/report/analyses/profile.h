@@ -4,6 +4,7 @@
 
 #include "tool/report/analyses/gaps.h"
 #include "tool/report/analyses/spread.h"
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/process.h"
 
 typedef enum measure {
@@ -58,6 +59,7 @@ typedef struct profile {
 
 void profile_add(profile_t *profile, const process_t *process, gaps_t *gaps, pool_t *pool);
 void profile_merge(profile_t *into, const profile_t *from);
+void profile_archive(archive_t *archive, profile_t *profile);
 
 /* Puts `times` in order of rank. */
 void profile_conclude(profile_t *profile);

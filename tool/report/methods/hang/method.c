@@ -46,6 +46,31 @@ static void merge(void *own, const void *other)
     }
 }
 
+static void archive_episode(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    episode_t *episode = item;
+    ARCHIVE_NUMBER(archive, episode->number);
+    ARCHIVE_NUMBER(archive, episode->ms);
+    scene_archive(archive, &episode->scene);
+}
+
+static void keep_episode(archive_t *archive, void *item, void *state)
+{
+    episode_t *episode = item;
+    if (!archive_failed(archive))
+        scene_merge(&episode_with(state, episode->number, episode->ms)->scene, &episode->scene);
+    scene_free(&episode->scene);
+}
+
+static void archive_state(archive_t *archive, void *own)
+{
+    hang_state_t *state = own;
+    scene_archive(archive, &state->scene);
+    ARCHIVE_NUMBER(archive, state->episode_count);
+    archive_map(archive, &state->episodes, sizeof(episode_t), archive_episode, keep_episode, state);
+}
+
 static void conclude(void *own, conclusion_t *conclusion)
 {
     hang_state_t *state = own;
@@ -73,6 +98,7 @@ const method_t method_hang = {.name = "hang",
                               .add_process = add_process,
                               .add_event = add_event,
                               .merge = merge,
+                              .archive = archive_state,
                               .conclude = conclude,
                               .free = free_state,
                               .text = hang_write_text,

@@ -137,13 +137,13 @@ static void read_group(reader_t *reader, ranks_t *group)
 static void read_context(reader_t *reader)
 {
     reader->context = cursor_number(&reader->rows);
-    context_t read = {.flags = cursor_number(&reader->rows)};
+    context_t read = {.identity = reader->context, .flags = cursor_number(&reader->rows)};
     read.type = cursor_number(&reader->rows);
     const char *name = cursor_text(&reader->rows, reader->pool);
     read.name = name[0] != '\0' ? name : NULL;
     read.made_at = payload_place(&reader->process->payload, cursor_location(&reader->rows),
                                  pool_text(reader->pool, ""));
-    context_t *context = scene_add_context(reader->scene, reader->context, &read);
+    context_t *context = scene_add_context(reader->scene, &read);
     bool known = context->groups[0].count > 0;
     read_group(reader, known ? NULL : &context->groups[0]);
     read_group(reader, known ? NULL : &context->groups[1]);

@@ -11,17 +11,11 @@ enum {
     TEARDOWN_MS = 2500 /* from the end of a job's first rank to that of its last */
 };
 
-typedef struct known_context {
-    context_t context;
-    uint64_t identity;
-} known_context_t;
-
-context_t *scene_add_context(scene_t *scene, uint64_t identity, const context_t *context)
+context_t *scene_add_context(scene_t *scene, const context_t *context)
 {
-    known_context_t *known =
-        map_get(&scene->contexts, &identity, sizeof(identity), sizeof(*known), NULL);
-    context_t *sum = &known->context;
-    known->identity = identity;
+    context_t *sum =
+        map_get(&scene->contexts, &context->identity, sizeof(uint64_t), sizeof(*sum), NULL);
+    sum->identity = context->identity;
     sum->flags |= context->flags;
     sum->type = context->type;
     /* Ranks may differ in these, and the order of reading must not matter. */
@@ -39,8 +33,13 @@ context_t *scene_add_context(scene_t *scene, uint64_t identity, const context_t 
 
 const history_t *scene_add_history(scene_t *scene, const history_t *history)
 {
-    history_t *kept = map_get(&scene->histories, history, sizeof(*history), sizeof(*history), NULL);
-    *kept = *history;
+    bool added;
+    history_t *kept = map_get(&scene->histories, history->entered, sizeof(history->entered),
+                              sizeof(*history), &added);
+    if (added) {
+        *kept = *history;
+        kept->index = scene->histories.count - 1;
+    }
     return kept;
 }
 
@@ -64,10 +63,8 @@ void scene_merge(scene_t *into, const scene_t *from)
     }
     for (size_t i = 0; i < from->traffic_count; i++)
         HEAP_PUSH(into->traffic, into->traffic_count) = from->traffic[i];
-    for (size_t i = 0; i < from->contexts.count; i++) {
-        const known_context_t *known = map_at(&from->contexts, i);
-        scene_add_context(into, known->identity, &known->context);
-    }
+    for (size_t i = 0; i < from->contexts.count; i++)
+        scene_add_context(into, map_at(&from->contexts, i));
     ranks_merge(&into->silent, &from->silent);
 }
 

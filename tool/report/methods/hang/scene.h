@@ -4,6 +4,7 @@
 
 #include "record/waits.h"
 #include "tool/report/analyses/gaps.h"
+#include "tool/report/archive/archive.h"
 #include "tool/report/methods/stacks/spot.h"
 
 enum {
@@ -49,7 +50,7 @@ typedef struct actor {
 } actor_t;
 
 typedef struct context {
-    uint64_t flags, type;
+    uint64_t identity, flags, type;
     const char *name;
     const place_t *made_at;
     ranks_t groups[2]; /* the second only of an intercommunicator */
@@ -61,6 +62,7 @@ typedef struct history {
         call_site_t site;
         int64_t root;
     } entered[WAITS_HISTORY];
+    size_t index; /* among the scene's */
 } history_t;
 
 typedef struct member {
@@ -90,7 +92,7 @@ typedef struct scene {
     size_t member_count;
     traffic_t *traffic;
     size_t traffic_count;
-    map_t contexts;  /* of context_t, each after its identity */
+    map_t contexts;  /* of context_t, by identity */
     map_t histories; /* of history_t */
     ranks_t silent;  /* by the word of their neighbours */
 } scene_t;
@@ -116,6 +118,7 @@ void scene_add(scene_t *scene, opening_t *opening, const process_t *process, gap
                pool_t *pool);
 
 void scene_merge(scene_t *into, const scene_t *from);
+void scene_archive(archive_t *archive, scene_t *scene);
 void scene_free(scene_t *scene);
 
 /* Sorts the actors and members, which the look-ups below need. */
@@ -126,7 +129,7 @@ const member_t *scene_member(const scene_t *scene, uint64_t context, uint32_t ra
 const context_t *scene_context(const scene_t *scene, uint64_t identity);
 
 /* For the reader. */
-context_t *scene_add_context(scene_t *scene, uint64_t identity, const context_t *context);
+context_t *scene_add_context(scene_t *scene, const context_t *context);
 const history_t *scene_add_history(scene_t *scene, const history_t *history);
 
 #endif
