@@ -36,6 +36,7 @@ typedef enum record_kind {
     RECORD_EVENT = 1,    /* stands for good */
     RECORD_SNAPSHOT = 2, /* stands until the same process writes one with a higher sequence */
     RECORD_SLOT = 3,     /* a snapshot that its writer may overwrite in place, so one may be torn */
+    RECORD_SUMMARY = 16, /* a slice of DIR/summary; never in a node's file */
 } record_kind_t;
 
 enum {

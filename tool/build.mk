@@ -1,5 +1,6 @@
 # tool/launch/standalone/ holds what runs on the compute nodes, and so needs only libc.
-TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/% tool/cc/finder/%,$(shell find tool -name '*.c'))
+TOOL_SOURCES := $(filter-out tool/main.c tool/launch/standalone/% tool/cc/finder/% tool/merge/mpi/%,\
+    $(shell find tool -name '*.c'))
 TOOL_LIBS := -ldw -lelf -ljansson -lz
 -include $(wildcard tool/*/libs.mk tool/report/methods/*/libs.mk)
 
@@ -33,6 +34,16 @@ $(BUILD)/lib/libstrata-interpose.so: $(call objects,tool/launch/standalone/inter
     $(BUILD)/obj/libpatcher.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,initfirst,-z,now $^ -o $@
+
+# What `strata merge` uses of each MPI. The command itself links none.
+FABRICS := $(MPIS:%=$(BUILD)/libexec/strata/fabric-%.so)
+ALL += $(FABRICS)
+INSTALLED += $(FABRICS)
+
+$(FABRICS): $(BUILD)/libexec/strata/fabric-%.so: tool/merge/mpi/fabric.c tool/merge/fabric.h \
+    $(BUILD)/found.mk
+	@mkdir -p $(@D)
+	$(MPICC_$*) $(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) -shared $< -o $@
 
 # The helper of `strata cc`, if libclang was found.
 ifneq ($(LIBCLANG),)

@@ -41,6 +41,7 @@ _Noreturn void cli_fail_unknown(const cli_t *cli, const char *kind, const char *
                                 config_names_t known);
 
 int config_command(const cli_t *cli);
+int merge_command(const cli_t *cli);
 int modules_command(const cli_t *cli);
 int path_command(const cli_t *cli);
 int prelink_command(const cli_t *cli);
@@ -49,6 +50,7 @@ int run_command(const cli_t *cli);
 int stacks_command(const cli_t *cli);
 
 extern const char config_help[];
+extern const char merge_help[];
 extern const char modules_help[];
 extern const char path_help[];
 extern const char prelink_help[];

@@ -27,6 +27,7 @@ static const command_t commands[] = {
     {"run", run_command, run_help, "run an MPI job under a chain of tools, and report on it"},
     {"report", report, NULL, "show what a run recorded, as text or JSON"},
     {"stacks", stacks_command, stacks_help, "ask a running job where each rank is now"},
+    {"merge", merge_command, merge_help, "reduce a run to one summary, in parallel under mpirun"},
     {"reproduce", reproduce_command, reproduce_help,
      "write a small program that shows a library's fault"},
     {"modules", modules_command, modules_help, "list the modules, presets and options"},

@@ -140,6 +140,7 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
 {
     run_t run = run_read(&(run_request_t){.directory = lookout->directory,
                                           .signs = LIVENESS_ANY,
+                                          .quiet = true,
                                           .without_symbols = !pulses->still && !lookout->sampled});
     hang_state_t found = sum_up(&run);
     bool stuck = found.hung || found.deadlocked;

@@ -230,11 +230,9 @@ bool report_export(const char *directory, bool json, const char *dot)
 
 bool report_run_is_live(const char *directory)
 {
-    run_t run = run_read(
-        &(run_request_t){.directory = directory, .signs = LIVENESS_ANY, .without_symbols = true});
-    bool live = false;
-    for (size_t i = 0; i < run.jobs.count; i++)
-        live |= run.jobs.items[i]->summary.ending.fates[FATE_RUNNING].processes > 0;
+    run_t run = run_read(&(run_request_t){
+        .directory = directory, .signs = LIVENESS_ANY, .without_symbols = true, .quiet = true});
+    bool live = run_is_live(&run);
     run_free(&run);
     return live;
 }

@@ -33,6 +33,22 @@ void coverage_merge(coverage_t *into, const coverage_t *from)
         coverage_add_row(into, map_at(&from->rows, i));
 }
 
+static void archive_row(archive_t *archive, void *item, void *coverage)
+{
+    covered_t *row = item;
+    archive_name(archive, &row->what);
+    ARCHIVE_NUMBER(archive, row->checked);
+    ARCHIVE_NUMBER(archive, row->unchecked);
+    if (archive->reading)
+        coverage_add_row(coverage, row);
+}
+
+void coverage_archive(archive_t *archive, void *coverage)
+{
+    archive_map(archive, &((coverage_t *)coverage)->rows, sizeof(covered_t), archive_row, NULL,
+                coverage);
+}
+
 void coverage_free(coverage_t *coverage)
 {
     map_free(&coverage->rows);

@@ -20,6 +20,7 @@ void coverage_add(coverage_t *coverage, const process_t *process, gaps_t *gaps, 
 void coverage_add_row(coverage_t *coverage, const covered_t *row);
 
 void coverage_merge(coverage_t *into, const coverage_t *from);
+void coverage_archive(archive_t *archive, void *coverage);
 void coverage_free(coverage_t *coverage);
 
 #endif

@@ -83,6 +83,40 @@ void ending_merge(ending_t *into, const ending_t *from)
     keep_earlier(&into->termination, &from->termination);
 }
 
+static void archive_last_word(archive_t *archive, last_word_t *word)
+{
+    record_process_t *record = &word->record;
+    uint64_t *const numbers[] = {&record->state,      &record->code,       &record->finalized,
+                                 &record->alerted,    &record->started_ns, &record->saved_ns,
+                                 &record->elapsed_ns, &record->node,       &record->pid};
+    if (!ARCHIVE_NUMBER(archive, word->known))
+        return;
+    archive_rank(archive, &word->rank);
+    for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
+        ARCHIVE_NUMBER(archive, *numbers[i]);
+    archive_name(archive, &record->host);
+    archive_name(archive, &record->program);
+    archive_name(archive, &record->call);
+    archive_place(archive, &word->place);
+    archive_place(archive, &word->where);
+    archive_text(archive, &word->callee);
+    ARCHIVE_NUMBER(archive, word->in_mpi);
+}
+
+void ending_archive(archive_t *archive, void *state)
+{
+    ending_t *ending = state;
+    for (size_t i = 0; i < FATE_COUNT; i++) {
+        ARCHIVE_NUMBER(archive, ending->fates[i].processes);
+        archive_ranks(archive, &ending->fates[i].ranks);
+    }
+    ARCHIVE_NUMBER(archive, ending->starting);
+    archive_last_word(archive, &ending->failure);
+    archive_last_word(archive, &ending->bad_exit);
+    archive_last_word(archive, &ending->termination);
+    archive_require(archive, ending->failure.known == (ending->fates[FATE_FAILED].processes > 0));
+}
+
 void ending_free(ending_t *ending)
 {
     for (size_t i = 0; i < FATE_COUNT; i++)

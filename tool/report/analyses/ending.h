@@ -3,6 +3,7 @@
 #define TOOL_REPORT_ANALYSES_ENDING_H
 
 #include "tool/report/analyses/finding.h"
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/process.h"
 
 /* From the best to the worst. */
@@ -53,6 +54,7 @@ fate_t ending_fate(const process_t *process);
 
 void ending_add(ending_t *ending, const process_t *process);
 void ending_merge(ending_t *into, const ending_t *from);
+void ending_archive(archive_t *archive, void *ending);
 outcome_t ending_conclude(const ending_t *ending, findings_t *findings, pool_t *pool);
 void ending_free(ending_t *ending);
 

@@ -129,7 +129,7 @@ static recorded_t read_finding(cursor_t *body, const payload_t *event, event_sou
     finding.kind = cursor_text(body, pool);
     bool error = cursor_number(body) == STRATA_ERROR;
     finding.severity = error ? STRATA_ERROR : STRATA_WARNING;
-    finding.precedence = error ? PRECEDENCE_MODULE_ERROR : PRECEDENCE_MODULE_WARNING;
+    finding.precedence = finding_module_precedence(finding.severity);
     finding.blame = read_blame(body);
     finding.message = cursor_text(body, pool);
 
@@ -183,6 +183,37 @@ void events_merge(events_t *into, const events_t *from)
     for (size_t i = 0; i < from->blames.count; i++)
         count_blame(into, map_at(&from->blames, i));
     shared_merge(&into->shared, &from->shared);
+}
+
+static void archive_recorded(archive_t *archive, void *item, void *events)
+{
+    recorded_t *recorded = item;
+    finding_archive(archive, &recorded->finding);
+    archive_name(archive, &recorded->key);
+    ARCHIVE_NUMBER(archive, recorded->cause);
+    ARCHIVE_BELOW(archive, recorded->culprits, recorded->finding.related_count + 1);
+    if (!archive->reading)
+        return;
+    count_finding(&((events_t *)events)->findings, recorded);
+    finding_free(&recorded->finding);
+}
+
+static void archive_blame(archive_t *archive, void *item, void *events)
+{
+    blame_t *blame = item;
+    ARCHIVE_NUMBER(archive, blame->cause);
+    ARCHIVE_BELOW(archive, blame->blame, STRATA_BLAME_LIBRARY + 1);
+    archive_name(archive, &blame->reason);
+    if (archive->reading)
+        count_blame(events, blame);
+}
+
+void events_archive(archive_t *archive, void *state)
+{
+    events_t *events = state;
+    archive_map(archive, &events->findings, sizeof(recorded_t), archive_recorded, NULL, events);
+    archive_map(archive, &events->blames, sizeof(blame_t), archive_blame, NULL, events);
+    shared_archive(archive, &events->shared);
 }
 
 /* The ranks of the first of `count` related calls that is the same call as this one, or NULL. */

@@ -21,6 +21,7 @@ typedef struct event_source {
 void events_add(events_t *events, const payload_t *event, event_source_t source, gaps_t *gaps,
                 pool_t *pool);
 void events_merge(events_t *into, const events_t *from);
+void events_archive(archive_t *archive, void *events);
 void events_conclude(events_t *events, findings_t *findings, pool_t *pool);
 void events_free(events_t *events);
 

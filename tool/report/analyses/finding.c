@@ -38,6 +38,41 @@ void finding_free(finding_t *finding)
     free(finding->facts);
 }
 
+static void archive_related(archive_t *archive, void *item, void *context)
+{
+    related_t *related = item;
+    (void)context;
+    archive_ranks(archive, &related->ranks);
+    archive_text(archive, &related->call);
+    ARCHIVE_NUMBER(archive, related->shared);
+}
+
+static void archive_fact(archive_t *archive, void *item, void *context)
+{
+    fact_t *fact = item;
+    (void)context;
+    archive_name(archive, &fact->name);
+    archive_text(archive, &fact->text);
+    ARCHIVE_SIGNED(archive, fact->number);
+}
+
+void finding_archive(archive_t *archive, finding_t *finding)
+{
+    archive_name(archive, &finding->kind);
+    ARCHIVE_BELOW(archive, finding->severity, STRATA_ERROR + 1);
+    ARCHIVE_BELOW(archive, finding->blame, STRATA_BLAME_LIBRARY + 1);
+    if (archive->reading)
+        finding->precedence = finding_module_precedence(finding->severity);
+    ARCHIVE_NUMBER(archive, finding->order);
+    archive_ranks(archive, &finding->ranks);
+    ARCHIVE_NUMBER(archive, finding->count);
+    archive_name(archive, &finding->message);
+    archive_text(archive, &finding->call);
+    archive_place(archive, &finding->where);
+    ARCHIVE_ARRAY(archive, finding->related, finding->related_count, archive_related, NULL);
+    ARCHIVE_ARRAY(archive, finding->facts, finding->fact_count, archive_fact, NULL);
+}
+
 finding_t *findings_add(findings_t *findings, finding_t finding, const ranks_t *ranks)
 {
     finding.ranks = (ranks_t){0};

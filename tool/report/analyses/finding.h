@@ -2,8 +2,7 @@
 #ifndef TOOL_REPORT_ANALYSES_FINDING_H
 #define TOOL_REPORT_ANALYSES_FINDING_H
 
-#include "tool/report/base/ranks.h"
-#include "tool/report/symbols/symbols.h"
+#include "tool/report/archive/archive.h"
 
 #include <strata/record.h>
 
@@ -19,6 +18,11 @@ typedef enum precedence {
     PRECEDENCE_MODULE_WARNING,
     PRECEDENCE_GAP,
 } precedence_t;
+
+static inline precedence_t finding_module_precedence(strata_severity_t severity)
+{
+    return severity == STRATA_ERROR ? PRECEDENCE_MODULE_ERROR : PRECEDENCE_MODULE_WARNING;
+}
 
 /* What a call waits for. Its strings are NULL where none applies. */
 typedef struct awaited {
@@ -71,6 +75,9 @@ typedef struct finding {
 
 finding_t finding_copy(const finding_t *finding);
 void finding_free(finding_t *finding);
+
+/* The fields that a module's finding has before the run is concluded. */
+void finding_archive(archive_t *archive, finding_t *finding);
 
 typedef struct findings {
     finding_t *items;

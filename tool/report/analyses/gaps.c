@@ -41,6 +41,22 @@ void gaps_merge(gaps_t *into, const gaps_t *from)
     }
 }
 
+static void archive_gap(archive_t *archive, void *item, void *gaps)
+{
+    gap_t *gap = item;
+    archive_name(archive, &gap->cause);
+    archive_ranks(archive, &gap->ranks);
+    if (!archive->reading)
+        return;
+    ranks_merge(&gap_of(gaps, gap->cause)->ranks, &gap->ranks);
+    ranks_free(&gap->ranks);
+}
+
+void gaps_archive(archive_t *archive, void *gaps)
+{
+    archive_map(archive, &((gaps_t *)gaps)->causes, sizeof(gap_t), archive_gap, NULL, gaps);
+}
+
 void gaps_conclude(const gaps_t *gaps, findings_t *findings, pool_t *pool)
 {
     for (size_t i = 0; i < gaps->causes.count; i++) {

@@ -3,7 +3,7 @@
 #define TOOL_REPORT_ANALYSES_GAPS_H
 
 #include "tool/report/analyses/finding.h"
-#include "tool/report/reader/cursor.h"
+#include "tool/report/archive/archive.h"
 
 typedef struct gaps {
     map_t causes; /* of gap_t */
@@ -17,6 +17,7 @@ bool gaps_check_version(gaps_t *gaps, uint32_t rank, const section_t *section, u
                         pool_t *pool);
 
 void gaps_merge(gaps_t *into, const gaps_t *from);
+void gaps_archive(archive_t *archive, void *gaps);
 void gaps_conclude(const gaps_t *gaps, findings_t *findings, pool_t *pool);
 void gaps_free(gaps_t *gaps);
 

@@ -58,6 +58,23 @@ void shared_merge(shared_t *into, const shared_t *from)
         keep(into, map_at(&from->binaries, i));
 }
 
+static void archive_binary(archive_t *archive, void *item, void *shared)
+{
+    shared_binary_t *binary = item;
+    ARCHIVE_NUMBER(archive, binary->key);
+    ARCHIVE_NUMBER(archive, binary->ambiguous);
+    archive_object(archive, &binary->object);
+    if (archive->reading)
+        keep(shared, binary);
+}
+
+void shared_archive(archive_t *archive, shared_t *shared)
+{
+    archive_map(archive, &shared->binaries, sizeof(shared_binary_t), archive_binary, NULL, shared);
+    if (archive->reading)
+        shared->symbols = archive->symbols;
+}
+
 const place_t *shared_any_place(shared_t *shared, strata_shared_location_t location,
                                 const char *call)
 {

@@ -2,6 +2,7 @@
 #ifndef TOOL_REPORT_ANALYSES_SHARED_H
 #define TOOL_REPORT_ANALYSES_SHARED_H
 
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/payload.h"
 
 /* All zero is empty. */
@@ -12,6 +13,7 @@ typedef struct shared {
 
 void shared_add(shared_t *shared, const payload_t *event);
 void shared_merge(shared_t *into, const shared_t *from);
+void shared_archive(archive_t *archive, shared_t *shared);
 
 /* NULL unless it is a known place in the application. `call` is as for symbols_place. */
 const place_t *shared_place(shared_t *shared, strata_shared_location_t location, const char *call);

@@ -1,7 +1,11 @@
 /* Hands each step to every analysis. */
 #include "tool/report/analyses/summary.h"
 
+#include "tool/report/archive/parts.h"
+#include "tool/report/base/heap.h"
 #include "tool/report/methods/method.h"
+
+#include <stdlib.h>
 
 void summary_add_process(summary_t *summary, const process_t *process, const study_t *study)
 {
@@ -40,6 +44,29 @@ void summary_merge(summary_t *into, const summary_t *from)
         if (state != NULL && (*method)->merge != NULL)
             (*method)->merge(summary_state(into, *method), state);
     }
+}
+
+void summary_archive(archive_t *archive, summary_t *summary)
+{
+    const part_t fixed[] = {
+        {"world", 0, world_archive, &summary->world},
+        {"ending", 0, ending_archive, &summary->ending},
+        {"events", 0, events_archive, &summary->events},
+        {"coverage", 0, coverage_archive, &summary->coverage},
+        {"gaps", 0, gaps_archive, &summary->gaps},
+    };
+    part_t *parts = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof(fixed) / sizeof(*fixed); i++)
+        HEAP_PUSH(parts, count) = fixed[i];
+    for (const method_t *const *each = methods_all(); *each != NULL; each++) {
+        const method_t *method = *each;
+        if (method->archive != NULL)
+            HEAP_PUSH(parts, count) = (part_t){method->name, method->archive_version,
+                                               method->archive, summary_state(summary, method)};
+    }
+    archive_parts(archive, parts, count);
+    free(parts);
 }
 
 outcome_t summary_conclude(summary_t *summary, findings_t *findings, const study_t *study)

@@ -27,6 +27,9 @@ void summary_add_event(summary_t *summary, const payload_t *event, event_source_
                        const struct study *study);
 void summary_merge(summary_t *into, const summary_t *from);
 
+/* Of a summary that has not concluded. */
+void summary_archive(archive_t *archive, summary_t *summary);
+
 /* The last step, which runs once, on the summary of a whole job. */
 outcome_t summary_conclude(summary_t *summary, findings_t *findings, const struct study *study);
 

@@ -66,6 +66,43 @@ void world_merge(world_t *into, const world_t *from)
     }
 }
 
+static void archive_program(archive_t *archive, void *item, void *world)
+{
+    program_t *program = item;
+    archive_name(archive, &program->path);
+    archive_ranks(archive, &program->ranks);
+    if (!archive->reading)
+        return;
+    ranks_merge(&program_of(world, program->path)->ranks, &program->ranks);
+    ranks_free(&program->ranks);
+}
+
+static void archive_layer(archive_t *archive, void *item, void *context)
+{
+    chain_entry_t *entry = item;
+    (void)context;
+    archive_name(archive, &entry->name);
+    archive_name(archive, &entry->stack);
+}
+
+void world_archive(archive_t *archive, void *state)
+{
+    world_t *world = state;
+    ARCHIVE_NUMBER(archive, world->processes);
+    archive_ranks(archive, &world->present);
+    ARCHIVE_BELOW(archive, world->size, (uint64_t)INT32_MAX + 1);
+    ARCHIVE_NUMBER(archive, world->nodes);
+    ARCHIVE_NUMBER(archive, world->spawned);
+    ARCHIVE_NUMBER(archive, world->started_ns);
+    ARCHIVE_NUMBER(archive, world->saved_ns);
+    ARCHIVE_NUMBER(archive, world->elapsed_ns);
+    archive_text(archive, &world->mpi);
+    archive_map(archive, &world->programs, sizeof(program_t), archive_program, NULL, world);
+    ARCHIVE_ARRAY(archive, world->chain, world->chain_length, archive_layer, NULL);
+    archive_rank(archive, &world->chain_rank);
+    archive_require(archive, world->processes == 0 || (world->mpi && world->programs.count > 0));
+}
+
 void world_free(world_t *world)
 {
     for (size_t i = 0; i < world->programs.count; i++)

@@ -2,6 +2,7 @@
 #ifndef TOOL_REPORT_ANALYSES_WORLD_H
 #define TOOL_REPORT_ANALYSES_WORLD_H
 
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/process.h"
 
 typedef struct program {
@@ -27,6 +28,7 @@ typedef struct world {
 
 void world_add(world_t *world, const process_t *process);
 void world_merge(world_t *into, const world_t *from);
+void world_archive(archive_t *archive, void *world);
 void world_free(world_t *world);
 
 /* The size, or the least that it can be. */

@@ -160,6 +160,26 @@ void archive_place(archive_t *archive, const place_t **place)
     *place = thing;
 }
 
+static const void *archive_span(archive_t *archive, const void *bytes, size_t *size)
+{
+    if (!archive->reading) {
+        archive_bytes(archive, (void *)bytes, archive_number(archive, *size));
+        return bytes;
+    }
+    cursor_t span = cursor_bytes(&archive->rest);
+    *size = span.left;
+    return span.at;
+}
+
+void archive_object(archive_t *archive, object_t *object)
+{
+    object->path = archive_span(archive, object->path, &object->path_size);
+    object->build_id = archive_span(archive, object->build_id, &object->build_id_size);
+    ARCHIVE_NUMBER(archive, object->size);
+    ARCHIVE_NUMBER(archive, object->modified);
+    ARCHIVE_NUMBER(archive, object->application);
+}
+
 void archive_rank(archive_t *archive, uint32_t *rank)
 {
     *rank = (uint32_t)archive_below(archive, (uint32_t)(*rank + 1), (uint64_t)INT32_MAX + 1) - 1;
@@ -216,7 +236,8 @@ void archive_map(archive_t *archive, map_t *map, size_t value_size, archive_item
     void *value = heap_zeroed(value_size);
     for (size_t i = 0; i < total && !archive_failed(archive); i++) {
         item(archive, memset(value, 0, value_size), context);
-        keep(archive, value, context);
+        if (keep != NULL)
+            keep(archive, value, context);
     }
     free(value);
 }

@@ -21,6 +21,7 @@ typedef struct archive {
     map_t numbers; /* of the strings and places among them */
 
     cursor_t rest; /* still to read */
+    bool newer;    /* it failed because a later release wrote it */
     const void **texts, **places;
     size_t text_count, place_count;
 } archive_t;
@@ -63,6 +64,9 @@ void archive_text(archive_t *archive, const char **text);
 void archive_place(archive_t *archive, const place_t **place);
 void archive_name(archive_t *archive, const char **text);
 
+/* The path and the build ID that are read point into the archive's bytes. */
+void archive_object(archive_t *archive, object_t *object);
+
 /* A rank, or RANK_UNKNOWN. */
 void archive_rank(archive_t *archive, uint32_t *rank);
 void archive_ranks(archive_t *archive, ranks_t *ranks);
@@ -79,7 +83,8 @@ void *archive_array(archive_t *archive, void *items, size_t *count, size_t item_
                              (item), (context)))
 
 /* A map's values, in their order. Each is read into a temporary of zeros, and `keep` then files it
- * under its key, or frees what it owns. It is called even after a failure. */
+ * under its key, or frees what it owns. It is called even after a failure, and is NULL if
+ * `item` does that too. */
 void archive_map(archive_t *archive, map_t *map, size_t value_size, archive_item_t *item,
                  archive_item_t *keep, void *context);
 

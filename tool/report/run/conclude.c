@@ -74,8 +74,38 @@ static void add_missing(run_t *run, const job_t *job)
                                         causes[job->outcome]));
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(((const damaged_file_t *)a)->name, ((const damaged_file_t *)b)->name);
+}
+
+/* With every rank's record at hand, a summary that is of no use is no loss. */
+static void count_files(run_t *run)
+{
+    run->file_count = run->files.entries.count;
+    heap_sort(run->damaged, run->damaged_count, sizeof(damaged_file_t), by_name);
+    if (run->bad_summary.name == NULL)
+        return;
+    run->file_count++;
+    bool whole = run->jobs.count > 0;
+    for (size_t i = 0; i < run->jobs.count; i++) {
+        const world_t *world = &run->jobs.items[i]->summary.world;
+        whole &= ranks_size(&world->present) == world_size(world);
+    }
+    if (!whole) {
+        HEAP_PUSH(run->damaged, run->damaged_count) = run->bad_summary;
+        return;
+    }
+    char *text = NULL;
+    describe_file(&run->bad_summary, &text);
+    run->summary_note = pool_format(run->pool, "the %s, so the node files were read", text);
+    free(text);
+}
+
 void run_conclude(run_t *run)
 {
+    count_files(run);
+
     /* With several jobs, nothing says whose ranks a damaged file held. */
     bool damage_explains = run->damaged_count > 0 && run->jobs.count == 1;
 
@@ -105,4 +135,6 @@ void run_conclude(run_t *run)
     findings_sort(&run->findings);
     if (run->symbols != NULL && !run->study.of_baseline)
         run->notes = symbols_notes(run->symbols, &run->note_count);
+    if (run->summary_note != NULL)
+        HEAP_PUSH(run->notes, run->note_count) = run->summary_note;
 }

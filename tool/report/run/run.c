@@ -3,38 +3,38 @@
 
 #include "record/launch.h"
 #include "tool/report/base/heap.h"
+#include "tool/report/base/meter.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 
-static int is_node_file(const struct dirent *entry)
+void run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness)
 {
-    return fnmatch(RECORD_NODE_PREFIX "*" RECORD_SUFFIX, entry->d_name, 0) == 0;
+    if (inventory_find(&run->files, entry->name) != NULL)
+        return;
+    char *path = heap_format("%s/%s", run->path, entry->name);
+    inventory_add(&run->files, entry);
+    run_add_node(run, path, pool_text(run->pool, entry->name), liveness);
+    free(path);
 }
 
-static void read_directory(run_t *run, const char *directory, liveness_signs_t signs)
+static void read_directory(run_t *run, liveness_signs_t signs, const run_request_t *request)
 {
-    run->directory = pool_text(run->pool, directory);
-
-    /* Hosts in their natural order mostly hold ascending ranks, which merge fastest. */
-    struct dirent **entries;
-    int count = scandir(directory, &entries, is_node_file, versionsort);
-    if (count < 0) {
-        run->error = errno;
+    inventory_t here = {0};
+    run->error = inventory_list(&here, run->path);
+    if (run->error != 0)
         return;
-    }
-    run->file_count = (size_t)count;
+    meter_t meter = meter_start(!request->quiet && meter_has_terminal());
+    /* A summary has its lines already, so other symbols can only help with the files. */
+    if (run->symbols != NULL)
+        run_add_summary(run, &here, request->symbol_folder_count > 0);
     liveness_t liveness = {.signs = signs, .this_node = launch_node()};
-    for (int i = 0; i < count; i++) {
-        char *path = heap_format("%s/%s", directory, entries[i]->d_name);
-        run_add_node(run, path, pool_text(run->pool, entries[i]->d_name), liveness);
-        free(path);
-        free(entries[i]);
+    for (size_t i = 0; i < here.entries.count; i++) {
+        run_add_file(run, inventory_at(&here, i), liveness);
+        meter_show(&meter, "reading node files", i + 1, here.entries.count);
     }
-    free(entries);
+    inventory_free(&here);
     run_conclude(run);
+    meter_end(&meter);
 }
 
 static void read_baselines(run_t *run, const run_request_t *request)
@@ -44,7 +44,9 @@ static void read_baselines(run_t *run, const run_request_t *request)
     for (size_t i = 0; i < request->baseline_count; i++) {
         run_t baseline = {.pool = run->pool, .symbols = run->symbols, .study = run->study};
         baseline.study.of_baseline = true;
-        read_directory(&baseline, request->baselines[i], LIVENESS_ANY);
+        baseline.path = request->baselines[i];
+        baseline.directory = pool_text(run->pool, baseline.path);
+        read_directory(&baseline, LIVENESS_ANY, request);
         HEAP_PUSH(run->baselines, run->baseline_count) = baseline;
         if (baseline.jobs.count == 0)
             continue;
@@ -56,17 +58,32 @@ static void read_baselines(run_t *run, const run_request_t *request)
     run->study.baseline_count = usable_count;
 }
 
-run_t run_read(const run_request_t *request)
+run_t run_begin(const run_request_t *request)
 {
-    run_t run = {.pool = heap_zeroed(sizeof(pool_t))};
+    run_t run = {.pool = heap_zeroed(sizeof(pool_t)), .path = request->directory};
+    run.directory = pool_text(run.pool, run.path);
     run.study = (study_t){
         .pool = run.pool, .settings = request->settings, .setting_count = request->setting_count};
     if (!request->without_symbols)
         run.symbols =
             symbols_create(run.pool, request->symbol_folders, request->symbol_folder_count);
-    read_baselines(&run, request);
-    read_directory(&run, request->directory, request->signs);
     return run;
+}
+
+run_t run_read(const run_request_t *request)
+{
+    run_t run = run_begin(request);
+    read_baselines(&run, request);
+    read_directory(&run, request->signs, request);
+    return run;
+}
+
+bool run_is_live(const run_t *run)
+{
+    for (size_t i = 0; i < run->jobs.count; i++)
+        if (run->jobs.items[i]->summary.ending.fates[FATE_RUNNING].processes > 0)
+            return true;
+    return false;
 }
 
 static void free_results(run_t *run)
@@ -75,6 +92,7 @@ static void free_results(run_t *run)
     findings_free(&run->findings);
     jobs_free(&run->jobs);
     free(run->damaged);
+    inventory_free(&run->files);
 }
 
 void run_free(run_t *run)

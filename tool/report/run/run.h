@@ -4,6 +4,7 @@
 
 #include "tool/report/methods/method.h"
 #include "tool/report/reader/liveness.h"
+#include "tool/report/run/inventory.h"
 #include "tool/report/run/jobs.h"
 
 typedef struct run_request {
@@ -12,6 +13,7 @@ typedef struct run_request {
     const char *const *symbol_folders;
     size_t symbol_folder_count;
     bool without_symbols; /* opens no binary, and leaves every place unknown */
+    bool quiet;           /* shows no progress */
     const char *const *baselines;
     size_t baseline_count;
     const char *const *settings; /* NAME=VALUE */
@@ -29,9 +31,13 @@ typedef struct run {
     study_t study;
     struct run *baselines; /* all that were named; they share the pool and the symbols */
     size_t baseline_count;
-    const char *directory;
-    int error; /* of listing it */
-    size_t file_count;
+    const char *path;           /* as the request has it */
+    const char *directory;      /* the same, fit to show */
+    int error;                  /* of listing it */
+    inventory_t files;          /* that have been taken in */
+    size_t file_count;          /* once it is concluded; a summary that is of no use counts too */
+    damaged_file_t bad_summary; /* with no name, unless the directory has one */
+    const char *summary_note;
     damaged_file_t *damaged;
     size_t damaged_count;
 
@@ -48,7 +54,18 @@ void run_free(run_t *run);
 /* What is wrong with the damaged files, for a sentence. */
 const char *run_describe_damage(const run_t *run);
 
-/* The steps of run_read. The first takes in one node's file; the second concludes. */
+/* Whether some process that has been read was still running. */
+bool run_is_live(const run_t *run);
+
+/* The steps of run_read, which a merge takes in its own way. */
+run_t run_begin(const run_request_t *request);
+
+/* Takes in the directory's summary, unless it has no file beyond those `here` and is out of date;
+ * with `needed_only`, unless it has no such file. */
+void run_add_summary(run_t *run, const inventory_t *here, bool needed_only);
+
+/* Takes in a node's file of the directory, unless it is in already. */
+void run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness);
 void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness);
 void run_conclude(run_t *run);
 

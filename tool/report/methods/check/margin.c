@@ -36,6 +36,21 @@ void margins_merge(map_t *into, const map_t *from)
         add(into, map_at(from, i));
 }
 
+static void archive_margin(archive_t *archive, void *item, void *margins)
+{
+    margin_t *margin = item;
+    archive_place(archive, &margin->where);
+    ARCHIVE_NUMBER(archive, margin->bytes);
+    ARCHIVE_NUMBER(archive, margin->header);
+    if (archive->reading)
+        add(margins, margin);
+}
+
+void margins_archive(archive_t *archive, map_t *margins)
+{
+    archive_map(archive, margins, sizeof(margin_t), archive_margin, NULL, margins);
+}
+
 static const margin_t *margin_at(const map_t *margins, const place_t *where)
 {
     uintptr_t key = (uintptr_t)where;

@@ -21,6 +21,14 @@ static void merge(void *into, const void *from)
     margins_merge(&state->margins, &other->margins);
 }
 
+static void archive_state(archive_t *archive, void *opaque)
+{
+    state_t *state = opaque;
+    ARCHIVE_NUMBER(archive, state->unfinalized);
+    archive_place(archive, &state->init);
+    margins_archive(archive, &state->margins);
+}
+
 static void add_process(void *state, const process_t *process, summary_t *summary,
                         const study_t *study)
 {
@@ -101,6 +109,7 @@ const method_t method_check = {
     .size = sizeof(state_t),
     .add_process = add_process,
     .merge = merge,
+    .archive = archive_state,
     .conclude = conclude,
     .free = free_state,
 };

@@ -48,6 +48,11 @@ static void merge(void *into, const void *from)
     take_path(into, ((const state_t *)from)->path);
 }
 
+static void archive_state(archive_t *archive, void *state)
+{
+    archive_text(archive, &((state_t *)state)->path);
+}
+
 static bool silences(state_t *state, const finding_t *finding)
 {
     for (size_t i = 0; i < state->rules.count; i++) {
@@ -129,6 +134,7 @@ const method_t method_suppress = {
     .settings = settings,
     .add_process = add_process,
     .merge = merge,
+    .archive = archive_state,
     .conclude = conclude,
     .free = release,
     .text = text,

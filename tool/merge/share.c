@@ -1,0 +1,109 @@
+/* Processes that see the same files split them into runs, in order. A file that several of them
+ * then hold, as after a copy between nodes, goes to the one whose copy is longest. */
+#include "tool/merge/share.h"
+
+#include "record/launch.h"
+#include "tool/report/base/heap.h"
+#include "tool/report/run/digest.h"
+#include "tool/report/run/summary_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* It travels as three words. */
+typedef struct claim {
+    uint64_t file, size, rank;
+} claim_t;
+
+enum {
+    CLAIM_WORDS = sizeof(claim_t) / sizeof(uint64_t)
+};
+
+static uint64_t add_name(uint64_t hash, const node_entry_t *entry)
+{
+    return launch_hash(hash, entry->name, strlen(entry->name) + 1);
+}
+
+static uint64_t identity_of(const node_entry_t *entry)
+{
+    return add_name(UINT64_MAX, entry);
+}
+
+static inventory_t own_run_of(const crew_t *crew, const inventory_t *seen, const char *directory)
+{
+    size_t count = seen->entries.count, total, before = 0, alike = 1;
+    uint64_t view = UINT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        view = add_name(view, inventory_at(seen, i));
+    uint64_t *views = crew_gather(crew, &view, 1, &total);
+    for (size_t rank = 0; rank < total; rank++) {
+        before += views[rank] == view && rank < (size_t)crew->rank;
+        alike += views[rank] == view && rank != (size_t)crew->rank;
+    }
+    free(views);
+
+    inventory_t own = {0};
+    for (size_t i = count * before / alike; i < count * (before + 1) / alike; i++) {
+        node_entry_t entry = *inventory_at(seen, i);
+        inventory_stamp(&entry, directory);
+        inventory_add(&own, &entry);
+    }
+    return own;
+}
+
+/* Adds to the best claim on each file those that all processes make now. */
+static void settle(const crew_t *crew, map_t *best, const inventory_t *files, bool binding)
+{
+    size_t count = files->entries.count, total;
+    claim_t *own = heap_zeroed(count * sizeof(claim_t));
+    for (size_t i = 0; i < count; i++) {
+        const node_entry_t *entry = inventory_at(files, i);
+        own[i] = (claim_t){identity_of(entry), entry->size, (uint64_t)crew->rank};
+    }
+    claim_t *all = (claim_t *)crew_gather(crew, &own->file, count * CLAIM_WORDS, &total);
+    for (const claim_t *claim = all; claim < all + total / CLAIM_WORDS; claim++) {
+        bool added;
+        claim_t *kept = map_get(best, &claim->file, sizeof(claim->file), sizeof(*kept), &added);
+        if (added || binding || claim->size > kept->size)
+            *kept = *claim;
+    }
+    free(all);
+    free(own);
+}
+
+static const claim_t *claim_on(const map_t *best, const node_entry_t *entry)
+{
+    uint64_t file = identity_of(entry);
+    return map_find(best, &file, sizeof(file));
+}
+
+static size_t keep_earlier_summary(run_t *run, const map_t *best)
+{
+    summary_file_t file = summary_file_read(run->path);
+    if (file.bytes == NULL)
+        return 0;
+    size_t unseen = 0;
+    digest_t digest = digest_open(run, file.bytes, file.size);
+    for (size_t i = 0; i < digest.files.entries.count; i++)
+        unseen += claim_on(best, inventory_at(&digest.files, i)) == NULL;
+    if (unseen > 0 && !digest_absorb(&digest, run))
+        unseen = 0;
+    digest_close(&digest);
+    free(file.bytes);
+    return unseen;
+}
+
+inventory_t share_files(const crew_t *crew, run_t *run, const inventory_t *seen, size_t *kept)
+{
+    map_t best = {0};
+    inventory_t wanted = own_run_of(crew, seen, run->path), won = {0};
+    settle(crew, &best, &wanted, false);
+    *kept = crew->rank == 0 ? keep_earlier_summary(run, &best) : 0;
+    settle(crew, &best, &run->files, true);
+    for (size_t i = 0; i < wanted.entries.count; i++)
+        if (claim_on(&best, inventory_at(&wanted, i))->rank == (uint64_t)crew->rank)
+            inventory_add(&won, inventory_at(&wanted, i));
+    inventory_free(&wanted);
+    map_free(&best);
+    return won;
+}
