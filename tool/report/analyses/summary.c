@@ -46,12 +46,18 @@ void summary_merge(summary_t *into, const summary_t *from)
     }
 }
 
+static void archive_profile(archive_t *archive, void *profile)
+{
+    profile_archive(archive, profile);
+}
+
 void summary_archive(archive_t *archive, summary_t *summary)
 {
     const part_t fixed[] = {
         {"world", 0, world_archive, &summary->world},
         {"ending", 0, ending_archive, &summary->ending},
         {"events", 0, events_archive, &summary->events},
+        {"profile", 0, archive_profile, &summary->profile},
         {"coverage", 0, coverage_archive, &summary->coverage},
         {"gaps", 0, gaps_archive, &summary->gaps},
     };
