@@ -113,6 +113,72 @@ static void merge(void *target, const void *source)
         keep_suspect(into, map_at(&from->suspects, i));
 }
 
+static void archive_hop(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    flow_hop_t *hop = item;
+    archive_rank(archive, &hop->rank);
+    archive_name(archive, &hop->primitive);
+    ARCHIVE_NUMBER(archive, hop->site);
+    ARCHIVE_SIGNED(archive, hop->offset);
+    ARCHIVE_NUMBER(archive, hop->bytes);
+    archive_name(archive, &hop->damage);
+    ARCHIVE_NUMBER(archive, hop->compared);
+    archive_name(archive, &hop->from.space);
+    ARCHIVE_NUMBER(archive, hop->from.at);
+    archive_name(archive, &hop->to.space);
+    ARCHIVE_NUMBER(archive, hop->to.at);
+}
+
+static void archive_dossier(archive_t *archive, void *item, void *context)
+{
+    flow_dossier_t *dossier = item;
+    ARCHIVE_NUMBER(archive, dossier->number);
+    ARCHIVE_NUMBER(archive, dossier->cause);
+    ARCHIVE_NUMBER(archive, dossier->send_site);
+    archive_name(archive, &dossier->damage);
+    archive_name(archive, &dossier->basis);
+    archive_name(archive, &dossier->recipe);
+    ARCHIVE_BELOW(archive, dossier->offset, (uint64_t)INT64_MAX + 1);
+    ARCHIVE_BELOW(archive, dossier->length, (uint64_t)INT64_MAX + 1);
+    ARCHIVE_SIGNED(archive, dossier->shift);
+    ARCHIVE_ARRAY(archive, dossier->hops, dossier->hop_count, archive_hop, context);
+    ARCHIVE_BELOW(archive, dossier->bad, dossier->hop_count + 1);
+}
+
+static void take_dossier(archive_t *archive, void *item, void *state)
+{
+    flow_dossier_t *dossier = item;
+    if (archive_require(archive, dossier->hop_count <= MOST_HOPS))
+        keep_dossier(state, dossier);
+    free(dossier->hops);
+}
+
+static void archive_suspect(archive_t *archive, void *item, void *context)
+{
+    flow_suspect_t *suspect = item;
+    ARCHIVE_NUMBER(archive, suspect->cause);
+    archive_hop(archive, &suspect->hop, context);
+}
+
+static void take_suspect(archive_t *archive, void *item, void *state)
+{
+    if (!archive_failed(archive))
+        keep_suspect(state, item);
+}
+
+static void archive_state(archive_t *archive, void *memory)
+{
+    flow_state_t *state = memory;
+    ARCHIVE_NUMBER(archive, state->present);
+    for (size_t i = 0; i < FLOW_COUNTS; i++)
+        ARCHIVE_NUMBER(archive, state->counts[i]);
+    archive_map(archive, &state->dossiers, sizeof(flow_dossier_t), archive_dossier, take_dossier,
+                state);
+    archive_map(archive, &state->suspects, sizeof(flow_suspect_t), archive_suspect, take_suspect,
+                state);
+}
+
 static void free_state(void *memory)
 {
     flow_state_t *state = memory;
@@ -146,6 +212,7 @@ const method_t method_flow = {.name = "flow",
                               .size = sizeof(flow_state_t),
                               .add_process = add_process,
                               .merge = merge,
+                              .archive = archive_state,
                               .conclude = flow_conclude,
                               .free = free_state,
                               .text = flow_text,

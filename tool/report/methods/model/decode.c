@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_TRACKS = 256,
-    MOST_WINDOWS = 4096,
-};
-
 typedef struct decoder {
     cursor_t body;
     graph_t graph;
@@ -171,7 +166,7 @@ static track_t read_track(decoder_t *decoder)
     track_t track = {.position = read_position(decoder)};
     track.phase_stride = UINT64_C(1) << cursor_number(&decoder->body) % 64;
     uint64_t count = cursor_number(&decoder->body);
-    decoder->body.failed |= count == 0 || count > MOST_WINDOWS;
+    decoder->body.failed |= count == 0 || count > MODEL_MOST_WINDOWS;
     for (uint64_t i = 0; i < count && !decoder->body.failed; i++) {
         window_t window = read_window(decoder);
         if (i > 0)
@@ -198,7 +193,7 @@ static subject_t *read_subject(decoder_t *decoder, const process_t *process)
     while (decoder->body.left > 0 && !decoder->body.failed) {
         track_t track = read_track(decoder);
         HEAP_PUSH(subject->tracks, subject->track_count) = track;
-        decoder->body.failed |= subject->track_count > MOST_TRACKS;
+        decoder->body.failed |= subject->track_count > MODEL_MOST_TRACKS;
     }
     return subject;
 }

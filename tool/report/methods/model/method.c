@@ -78,6 +78,11 @@ static void merge(void *into, const void *from)
     model_sample_merge(&((model_state_t *)into)->sample, &((const model_state_t *)from)->sample);
 }
 
+static void archive_state(archive_t *archive, void *state)
+{
+    model_sample_archive(archive, &((model_state_t *)state)->sample);
+}
+
 static const sample_t *sample_of(const summary_t *summary)
 {
     return &((const model_state_t *)summary_peek(summary, &method_model))->sample;
@@ -224,6 +229,7 @@ const method_t method_model = {
     .settings = settings,
     .add_process = add_process,
     .merge = merge,
+    .archive = archive_state,
     .conclude = conclude,
     .free = free_state,
     .text = model_write_text,

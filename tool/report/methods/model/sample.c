@@ -103,6 +103,27 @@ void model_sample_merge(sample_t *into, const sample_t *from)
     }
 }
 
+static void archive_sketch(archive_t *archive, void *item, void *context)
+{
+    (void)context;
+    sketch_t *sketch = item;
+    ARCHIVE_BELOW(archive, sketch->rank, INT32_MAX);
+    archive_bytes(archive, sketch->sides, SKETCH_SIZE);
+}
+
+void model_sample_archive(archive_t *archive, sample_t *sample)
+{
+    model_sample_settle(sample);
+    ARCHIVE_ARRAY(archive, sample->sketches, sample->sketch_count, archive_sketch, NULL);
+    size_t count = archive_below(archive, sample->count, ROOM);
+    for (size_t i = 0; i < count && !archive_failed(archive); i++) {
+        subject_t *subject =
+            model_subject_archive(archive, archive->reading ? NULL : sample->kept[i].subject);
+        if (archive->reading && subject != NULL)
+            keep(sample, claims_of(subject));
+    }
+}
+
 void model_sample_free(sample_t *sample)
 {
     for (size_t i = 0; i < sample->count; i++)

@@ -43,6 +43,7 @@ typedef struct sample {
 /* Takes over the subject. */
 void model_sample_add(sample_t *sample, subject_t *subject);
 void model_sample_merge(sample_t *into, const sample_t *from);
+void model_sample_archive(archive_t *archive, sample_t *sample);
 
 /* Leaves the same ranks in whatever order they came, and sorts them. */
 void model_sample_settle(sample_t *sample);

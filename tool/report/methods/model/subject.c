@@ -57,7 +57,7 @@ static int by_edge_and_window(const void *left, const void *right)
 
 static uint64_t key_of(const loose_cell_t *loose)
 {
-    return model_mix(model_mix(0, loose->from->key), loose->to->key);
+    return model_edge_key(loose->from, loose->to);
 }
 
 static int by_key_and_window(const void *left, const void *right)

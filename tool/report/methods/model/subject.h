@@ -4,11 +4,14 @@
 #define TOOL_REPORT_METHODS_MODEL_SUBJECT_H
 
 #include "tool/report/analyses/gaps.h"
+#include "tool/report/archive/archive.h"
 #include "tool/report/reader/process.h"
 
 enum {
     MODEL_BUCKETS = 26,
     MODEL_FULL_SHARE = 255,
+    MODEL_MOST_TRACKS = 256,
+    MODEL_MOST_WINDOWS = 4096,
 };
 
 /* A state. Copies that a compiler makes of one call are one node, if the lines are known. */
@@ -106,6 +109,9 @@ typedef struct subject {
 
 /* NULL if the process has no models. The result has one owner. */
 subject_t *model_subject_read(const process_t *process, gaps_t *gaps, pool_t *pool);
+
+/* Writes the subject; or, given NULL, reads one that has one owner. NULL if that fails. */
+subject_t *model_subject_archive(archive_t *archive, subject_t *subject);
 void model_subject_release(subject_t *subject);
 
 /* NULL if the thread never took that edge. */
@@ -117,6 +123,11 @@ const series_t *model_series_of_rank(const subject_t *subject, uint64_t key);
 void model_cell_add(cell_t *into, const cell_t *other);
 
 uint64_t model_mix(uint64_t hash, uint64_t value);
+
+static inline uint64_t model_edge_key(const node_t *from, const node_t *to)
+{
+    return model_mix(model_mix(0, from->key), to->key);
+}
 
 static inline uint32_t series_rank(const series_t *series)
 {

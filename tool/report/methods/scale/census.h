@@ -79,6 +79,10 @@ typedef struct census {
 
 void census_add(census_t *census, const process_t *process, gaps_t *gaps, pool_t *pool);
 void census_merge(census_t *into, const census_t *from);
+void census_archive(archive_t *archive, census_t *census);
+
+/* Puts the maps in an order that does not depend on that of merging. */
+void census_settle(census_t *census);
 void census_free(census_t *census);
 
 /* For census_add: each takes in what one more process or census knows. */

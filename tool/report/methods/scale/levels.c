@@ -66,6 +66,24 @@ void levels_merge(levels_t *into, const levels_t *from)
         insert(into, &from->items[i]);
 }
 
+void levels_archive(archive_t *archive, levels_t *levels)
+{
+    ARCHIVE_BELOW(archive, levels->coarseness, 64);
+    uint32_t count = (uint32_t)archive_below(archive, levels->count, LEVEL_LIMIT + 1);
+    for (uint32_t i = 0; i < count && !archive_failed(archive); i++) {
+        level_t level = archive->reading ? (level_t){0} : levels->items[i];
+        ARCHIVE_BELOW(archive, level.low, LEVEL_CEILING + 1);
+        level.high = level.low +
+                     archive_below(archive, level.high - level.low, LEVEL_CEILING + 1 - level.low);
+        archive_ranks(archive, &level.ranks);
+        if (!archive->reading)
+            continue;
+        if (archive_require(archive, level.ranks.count > 0))
+            insert(levels, &level);
+        ranks_free(&level.ranks);
+    }
+}
+
 void levels_free(levels_t *levels)
 {
     for (uint32_t i = 0; i < levels->count; i++)

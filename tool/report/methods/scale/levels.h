@@ -2,11 +2,13 @@
 #ifndef TOOL_REPORT_METHODS_SCALE_LEVELS_H
 #define TOOL_REPORT_METHODS_SCALE_LEVELS_H
 
-#include "tool/report/base/ranks.h"
+#include "tool/report/archive/archive.h"
 
 enum {
     LEVEL_LIMIT = 128
 };
+
+#define LEVEL_CEILING (UINT64_C(1) << 62) /* no value is greater */
 
 typedef struct level {
     uint64_t low, high; /* equal unless the run has more than LEVEL_LIMIT values */
@@ -22,6 +24,7 @@ typedef struct levels {
 
 void levels_add(levels_t *levels, uint64_t value, uint32_t rank);
 void levels_merge(levels_t *into, const levels_t *from);
+void levels_archive(archive_t *archive, levels_t *levels);
 void levels_free(levels_t *levels);
 
 static inline double level_value(const level_t *level)

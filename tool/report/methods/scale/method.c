@@ -15,11 +15,17 @@ static void merge(void *into, const void *from)
     census_merge(&((scale_t *)into)->census, &((const scale_t *)from)->census);
 }
 
+static void archive_state(archive_t *archive, void *state)
+{
+    census_archive(archive, &((scale_t *)state)->census);
+}
+
 static void conclude(void *state, conclusion_t *conclusion)
 {
     scale_t *scale = state;
     pool_t *pool = conclusion->study->pool;
     training_t training;
+    census_settle(&scale->census);
     if (conclusion->study->of_baseline || !training_choose(&training, &scale->census, conclusion))
         return;
     outlook_t *outlook = scale->outlook = heap_zeroed(sizeof(*outlook));
@@ -53,6 +59,7 @@ const method_t method_scale = {.name = "scale",
                                .size = sizeof(scale_t),
                                .add_process = add_process,
                                .merge = merge,
+                               .archive = archive_state,
                                .conclude = conclude,
                                .free = free_state,
                                .text = scale_text,

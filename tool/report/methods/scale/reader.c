@@ -152,7 +152,7 @@ static void read_block(reading_t *reading)
 
 static uint64_t whole(double value)
 {
-    return (uint64_t)MIN(value + 0.5, 0x1p62);
+    return (uint64_t)MIN(value + 0.5, (double)LEVEL_CEILING);
 }
 
 static void read_rows(reading_t *reading, uint32_t rank)
