@@ -25,13 +25,22 @@ static void assert_set(const ranks_t *set, uint64_t bits)
     assert_int_equal(set->count, __builtin_popcountll(bits & ~(bits << 1)));
 }
 
-static void union_overlap_and_complement_match_a_model(void **state)
+static void the_operations_match_a_model(void **state)
 {
     (void)state;
     for (int round = 0; round < 2000; round++) {
         ranks_t a = {0}, b = {0};
         uint64_t in_a = fill(&a), in_b = fill(&b);
         assert_int_equal(ranks_overlap(&a, &b), (in_a & in_b) != 0);
+        ranks_t made[] = {ranks_within(&a, &b), ranks_outside(&a, &b), {0}};
+        ranks_pile_all(&made[2], &a);
+        ranks_pile_all(&made[2], &b);
+        ranks_sort(&made[2]);
+        const uint64_t expected[] = {in_a & in_b, in_a & ~in_b, in_a | in_b};
+        for (size_t i = 0; i < 3; i++) {
+            assert_set(&made[i], expected[i]);
+            ranks_free(&made[i]);
+        }
         ranks_merge(&a, &b);
         assert_set(&a, in_a | in_b);
         ranks_t others = ranks_complement(&a, SIZE);
@@ -44,6 +53,6 @@ static void union_overlap_and_complement_match_a_model(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {TEST(union_overlap_and_complement_match_a_model)};
+    const struct CMUnitTest tests[] = {TEST(the_operations_match_a_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,6 +76,11 @@ void *heap_grow(void *items, size_t count, size_t item_size)
 void heap_sort(void *items, size_t count, size_t item_size,
                int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    /* What comes from nodes in their order mostly is sorted. */
+    size_t sorted = 1;
+    for (const char *at = items; sorted < count && compare(at, at + item_size) <= 0;
+         at += item_size)
+        sorted++;
+    if (sorted < count)
         qsort(items, count, item_size, compare);
 }

@@ -13,16 +13,31 @@ typedef struct map_entry {
     max_align_t value[];
 } map_entry_t;
 
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t word_at(const unsigned char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof(word));
+    return word;
+}
+
+/* The last word may overlap the one before it. */
 static uint64_t hash_of(const unsigned char *key, size_t size)
 {
-    uint64_t hash = size;
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, key + at, size - at < sizeof(word) ? size - at : sizeof(word));
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
-    }
-    return hash;
+    uint64_t hash = size, last = 0;
+    for (size_t at = 0; at + sizeof(last) < size; at += sizeof(last))
+        hash = mix(hash, word_at(key + at));
+    if (size >= sizeof(last))
+        last = word_at(key + size - sizeof(last));
+    else
+        for (size_t at = 0; at < size; at++)
+            last = last << 8 | key[at];
+    return mix(hash, last);
 }
 
 /* The bucket that holds the key, or the empty one where it belongs. */

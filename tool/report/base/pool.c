@@ -60,7 +60,7 @@ static size_t clean(const unsigned char *bytes, size_t size, char *out)
     return used;
 }
 
-const char *pool_bytes(pool_t *pool, const void *bytes, size_t size)
+static const char *add_cleaned(pool_t *pool, const void *bytes, size_t size)
 {
     char cleaned[LONGEST + 4];
     size_t used = clean(bytes, size, cleaned);
@@ -69,6 +69,13 @@ const char *pool_bytes(pool_t *pool, const void *bytes, size_t size)
     if (added)
         memcpy(text, cleaned, used);
     return text;
+}
+
+/* Cleaning leaves a string of the pool as it is. */
+const char *pool_bytes(pool_t *pool, const void *bytes, size_t size)
+{
+    const char *known = map_find(&pool->strings, size > 0 ? bytes : "", size);
+    return known != NULL ? known : add_cleaned(pool, bytes, size);
 }
 
 const char *pool_text(pool_t *pool, const char *text)
@@ -92,7 +99,15 @@ const char *pool_format(pool_t *pool, const char *format, ...)
     return pool_take(pool, text);
 }
 
+const void *pool_intern(pool_t *pool, const void *bytes, size_t size)
+{
+    bool added;
+    void *thing = map_get(&pool->things, bytes, size, size, &added);
+    return added ? memcpy(thing, bytes, size) : thing;
+}
+
 void pool_free(pool_t *pool)
 {
     map_free(&pool->strings);
+    map_free(&pool->things);
 }

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     PHRASE_RANGES = 6,
@@ -35,10 +36,16 @@ static void append(ranks_t *set, rank_range_t range)
         set->ranges[set->count - 1].last = range.last;
 }
 
+static bool ends_before(const ranks_t *set, uint32_t rank)
+{
+    return set->count == 0 || set->ranges[set->count - 1].last < rank;
+}
+
 /* Only the ranges after the first new rank move, so merging nodes in order takes linear time. */
 void ranks_merge(ranks_t *into, const ranks_t *from)
 {
-    size_t kept = search(into, ranks_first(from));
+    size_t kept =
+        ends_before(into, ranks_first(from)) ? into->count : search(into, ranks_first(from));
     size_t moved = into->count - kept;
     rank_range_t *tail = moved > 0 ? heap_copy(into->ranges + kept, moved * sizeof(*tail)) : NULL;
     into->count = kept;
@@ -53,8 +60,41 @@ void ranks_merge(ranks_t *into, const ranks_t *from)
 
 void ranks_add(ranks_t *set, uint32_t rank)
 {
-    if (rank != RANK_UNKNOWN)
+    if (rank == RANK_UNKNOWN)
+        return;
+    if (ends_before(set, rank))
+        append(set, (rank_range_t){rank, rank});
+    else
         ranks_merge(set, &(ranks_t){&(rank_range_t){rank, rank}, 1});
+}
+
+void ranks_pile(ranks_t *pile, rank_range_t range)
+{
+    if (pile->count > 0 && range.first < pile->ranges[pile->count - 1].first)
+        HEAP_PUSH(pile->ranges, pile->count) = range;
+    else
+        append(pile, range);
+}
+
+void ranks_pile_all(ranks_t *pile, const ranks_t *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        ranks_pile(pile, from->ranges[i]);
+}
+
+static int by_first(const void *a, const void *b)
+{
+    return ORDER(((const rank_range_t *)a)->first, ((const rank_range_t *)b)->first);
+}
+
+void ranks_sort(ranks_t *pile)
+{
+    ranks_t set = {0};
+    heap_sort(pile->ranges, pile->count, sizeof(rank_range_t), by_first);
+    for (size_t i = 0; i < pile->count; i++)
+        append(&set, pile->ranges[i]);
+    free(pile->ranges);
+    *pile = set;
 }
 
 void ranks_free(ranks_t *set)
@@ -74,8 +114,9 @@ bool ranks_contain(const ranks_t *set, uint32_t rank)
     return meets(set, (rank_range_t){rank, rank});
 }
 
-bool ranks_overlap(const ranks_t *large, const ranks_t *small)
+bool ranks_overlap(const ranks_t *a, const ranks_t *b)
 {
+    const ranks_t *small = a->count < b->count ? a : b, *large = small == a ? b : a;
     for (size_t i = 0; i < small->count; i++)
         if (meets(large, small->ranges[i]))
             return true;
@@ -107,6 +148,28 @@ ranks_t ranks_complement(const ranks_t *set, uint32_t size)
     if (next < size)
         append(&others, (rank_range_t){next, size - 1});
     return others;
+}
+
+ranks_t ranks_within(const ranks_t *set, const ranks_t *other)
+{
+    const ranks_t *small = set->count < other->count ? set : other;
+    const ranks_t *large = small == set ? other : set;
+    ranks_t both = {0};
+    for (size_t i = 0; i < small->count; i++) {
+        rank_range_t range = small->ranges[i];
+        for (size_t k = search(large, range.first);
+             k < large->count && large->ranges[k].first <= range.last; k++)
+            append(&both, (rank_range_t){MAX(range.first, large->ranges[k].first),
+                                         MIN(range.last, large->ranges[k].last)});
+    }
+    return both;
+}
+
+ranks_t ranks_outside(const ranks_t *set, const ranks_t *other)
+{
+    ranks_t allowed = ranks_complement(other, RANK_UNKNOWN), rest = ranks_within(set, &allowed);
+    ranks_free(&allowed);
+    return rest;
 }
 
 char *ranks_text(const ranks_t *set)

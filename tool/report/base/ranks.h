@@ -22,8 +22,14 @@ void ranks_add(ranks_t *set, uint32_t rank);
 void ranks_merge(ranks_t *into, const ranks_t *from);
 void ranks_free(ranks_t *set);
 
+/* For ranks that come in no order, where each ranks_add could move the whole set. After any number
+ * of the first two, the set is fit only for the third, which makes it a set again. */
+void ranks_pile(ranks_t *pile, rank_range_t range);
+void ranks_pile_all(ranks_t *pile, const ranks_t *from);
+void ranks_sort(ranks_t *pile);
+
 bool ranks_contain(const ranks_t *set, uint32_t rank);
-bool ranks_overlap(const ranks_t *large, const ranks_t *small);
+bool ranks_overlap(const ranks_t *a, const ranks_t *b);
 uint64_t ranks_size(const ranks_t *set);
 
 /* RANK_UNKNOWN for the empty set. */
@@ -45,6 +51,10 @@ static inline uint32_t ranks_after(const ranks_t *set, uint32_t rank, uint32_t *
 
 /* The ranks below `size` that are not in the set. */
 ranks_t ranks_complement(const ranks_t *set, uint32_t size);
+
+/* The ranks of `set` that are in `other`, and those that are not. The caller frees them. */
+ranks_t ranks_within(const ranks_t *set, const ranks_t *other);
+ranks_t ranks_outside(const ranks_t *set, const ranks_t *other);
 
 /* "0-2,4-7", whole. The caller frees it. */
 char *ranks_text(const ranks_t *set);
