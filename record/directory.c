@@ -2,13 +2,39 @@
 #include "record/directory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define MEETING_PREFIX ".strata-job-"
+
+enum {
+    DIGITS = 16,
+    CROWD = 64, /* ranks, beyond which the others give rank 0 a start */
+    START_STEPS = 10,
+    STEP_US = 50000,
+};
+
+bool run_directory_marker(const char *directory, char path[PATH_MAX])
+{
+    return snprintf(path, PATH_MAX, "%s/.run", directory) < PATH_MAX;
+}
+
+uint64_t run_directory_identity(const char *directory)
+{
+    char path[PATH_MAX], text[DIGITS + 1] = "";
+    int fd =
+        run_directory_marker(directory, path) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return 0;
+    bool whole = read(fd, text, DIGITS) == DIGITS;
+    close(fd);
+    return whole ? strtoull(text, NULL, 16) : 0;
+}
 
 static int make_absolute(const char *name, char path[PATH_MAX])
 {
@@ -62,9 +88,6 @@ int run_directory_create_new(const char *program, char path[PATH_MAX])
 /* The link lies beside the directory. This uses no stdio, for the sake of signal handlers. */
 static bool name_meeting(const char *directory, const launch_t *launch, char link[PATH_MAX])
 {
-    enum {
-        DIGITS = 16
-    };
     const char *slash = strrchr(directory, '/');
     size_t length = slash != NULL ? (size_t)(slash + 1 - directory) : 0;
     if (length + sizeof(MEETING_PREFIX) + DIGITS > PATH_MAX)
@@ -91,6 +114,12 @@ int run_directory_agree(const char *program, const launch_t *launch, char path[P
     char link[PATH_MAX];
     if (!launch->launched || launch->size == 1 || !name_meeting("", launch, link))
         return run_directory_create_new(program, path);
+    /* Each rank that finds no link makes a directory, and tries one name more than the last. */
+    int patience = launch->size <= CROWD || launch->rank == 0 ? 0
+                   : launch->local_rank > 0                   ? 2 * START_STEPS
+                                                              : START_STEPS;
+    for (int step = 0; step < patience && lstat(link, &(struct stat){0}) != 0; step++)
+        usleep(STEP_US);
     if (follow_meeting(link, path))
         return 0;
 

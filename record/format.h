@@ -112,6 +112,10 @@ typedef struct record_process {
     const char *program; /* the executable's path */
     const char *mpi;     /* "Open MPI 4.1.4" */
     const char *call;    /* the MPI function that goes with `where`, or "" */
+
+    /* The section may end before these. */
+    uint64_t run;        /* equal in all launches into one directory; 0 if unknown */
+    uint64_t clock_lead; /* seconds that the wall clock is ahead of the file's times; signed */
 } record_process_t;
 
 #endif

@@ -13,12 +13,16 @@
 
 #define HASH_SEED 0xcbf29ce484222325U
 
+enum {
+    JOB_VARIABLES = 3
+};
+
 /* The variables of one kind of launcher. */
 typedef struct launcher_kind {
     const char *rank;
     const char *size;
     const char *local_rank;
-    const char *job[3];
+    const char *job[JOB_VARIABLES];
 } launcher_kind_t;
 
 /* One launcher may run under another, as mpirun does under Slurm, so the innermost come first. */
@@ -32,7 +36,11 @@ static const launcher_kind_t kinds[] = {
     {"PMI_ID", "PMI_SIZE", "MPI_LOCALRANKID", {NULL}},
     {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", {"PALS_APID"}},
     {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", {"FLUX_JOB_ID"}},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    /* A job that is requeued counts its steps from 0 again. */
+    {"SLURM_PROCID",
+     "SLURM_STEP_NUM_TASKS",
+     "SLURM_LOCALID",
+     {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
     {"PMIX_RANK", NULL, NULL, {"PMIX_NAMESPACE"}},
 };
 
@@ -104,8 +112,12 @@ uint64_t launch_node(void)
     uint64_t node = hash_text(HASH_SEED, text);
     if (gethostname(text, sizeof(text)) == 0)
         node = hash_text(node, text);
-    if (stat("/proc/self/ns/pid", &space) == 0)
-        node = launch_hash(node, &space.st_ino, sizeof(space.st_ino));
+    /* Containers on one kernel differ in their process IDs, their names or their clocks. */
+    static const char *const spaces[] = {"/proc/self/ns/pid", "/proc/self/ns/uts",
+                                         "/proc/self/ns/time"};
+    for (size_t i = 0; i < sizeof(spaces) / sizeof(spaces[0]); i++)
+        if (stat(spaces[i], &space) == 0)
+            node = launch_hash(node, &space.st_ino, sizeof(space.st_ino));
     return node;
 }
 
@@ -193,7 +205,7 @@ launch_t launch_identify(void)
         launch.rank = number_in(kind->rank);
         launch.size = number_in(kind->size);
         launch.local_rank = number_in(kind->local_rank);
-        for (size_t i = 0; i < 3 && kind->job[i] != NULL; i++)
+        for (size_t i = 0; i < JOB_VARIABLES && kind->job[i] != NULL; i++)
             launch.job = hash_text(launch.job, getenv(kind->job[i]));
         launch.launcher_pid = find_launcher(kind, &launch.job);
     }

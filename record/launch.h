@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/types.h>
 
 typedef struct launch {
@@ -22,7 +24,23 @@ typedef struct launch {
 
 launch_t launch_identify(void);
 
-/* Tells nodes apart even if their host names are equal. Process IDs are unique within it. */
+/* How many ranks of the job this node has; 0 if the launcher does not say. Inline for the modules.
+ */
+static inline uint32_t launch_local_size(void)
+{
+    const char *size = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    size = size != NULL ? size : getenv("MPI_LOCALNRANKS");
+    if (size != NULL)
+        return (uint32_t)strtoul(size, NULL, 10);
+    uint32_t count = 0;
+    const char *tasks = getenv("SLURM_GTIDS"); /* those of this node, separated by commas */
+    for (; tasks != NULL && *tasks != '\0'; tasks = strchr(tasks + 1, ','))
+        count++;
+    return count;
+}
+
+/* Tells nodes apart even if their host names are equal. Its processes share their IDs and
+ * their clocks. */
 uint64_t launch_node(void);
 
 /* When the process began, in clock ticks since boot; 0 if it is gone or a zombie. */

@@ -99,6 +99,8 @@ void record_process_write(strata_record_t *record, const record_process_t *proce
         strata_record_number(record, numbers[i]);
     for (size_t i = 0; i < sizeof(strings) / sizeof(strings[0]); i++)
         strata_record_string(record, strings[i]);
+    strata_record_number(record, process->run);
+    strata_record_number(record, process->clock_lead);
     record_section_end(record);
 }
 

@@ -4,6 +4,7 @@
 #include "core/chain/message.h"
 #include "core/chain/modules.h"
 #include "core/run/codec.h"
+#include "core/run/identity.h"
 #include "core/run/node_file.h"
 #include "core/run/objects.h"
 #include "core/run/world.h"
@@ -35,7 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char directory[PATH_MAX];
 static bool agreed; /* the directory's name was chosen among the ranks */
 static _Atomic pid_t writer;
-static uint64_t process;
+static uint64_t run, process;
 static _Atomic uint32_t sequence;
 static buffer_t *plain, *packed;
 static buffer_t *_Atomic reserve; /* for journal_write_last */
@@ -102,6 +103,7 @@ static const char *open_directory(void)
     const char *problem = error == 0 ? codec_open() : strerror(error);
     if (problem != NULL)
         return problem;
+    run = identity_of_run(directory);
     gethostname(host, sizeof(host) - 1);
     error = node_file_open(directory, host, launch_node());
     return error != 0 ? strerror(error) : NULL;
@@ -138,10 +140,17 @@ bool journal_is_open(void)
     return writer != 0 && writer == getpid();
 }
 
+uint64_t journal_run(void)
+{
+    return run;
+}
+
+/* The ranks may also have met as `strata run`, on a disk that this node has to itself. */
 void journal_release(void)
 {
     static atomic_flag released = ATOMIC_FLAG_INIT;
-    if (agreed && !atomic_flag_test_and_set(&released))
+    bool met = agreed || (journal_is_open() && world_launch()->local_rank == 0);
+    if (met && !atomic_flag_test_and_set(&released))
         run_directory_release(directory, world_launch());
 }
 

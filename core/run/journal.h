@@ -14,6 +14,9 @@ bool journal_open(void);
 /* Safe in a signal handler. */
 bool journal_is_open(void);
 
+/* The identity of the run, once the process records. */
+uint64_t journal_run(void);
+
 /* Every rank has found the directory, or none will look any more. Safe in a signal handler. */
 void journal_release(void);
 

@@ -39,6 +39,7 @@ static void begin_recording(void)
     snapshot_prepare();
     recording = true;
     save();
+    snapshot_compare_clocks();
     signals_watch();
     exits_watch();
     hook_apply_all();

@@ -3,13 +3,21 @@
 
 #include "core/chain/chain.h"
 #include "core/run/finding.h"
+#include "core/run/journal.h"
+#include "core/run/node_file.h"
 #include "core/run/objects.h"
 #include "core/run/world.h"
 
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+enum {
+    LEAST_LEAD_SECONDS = 4 /* less may be the time that a write takes */
+};
 
 typedef enum progress {
     UNSET,
@@ -21,6 +29,7 @@ static record_process_t constant;
 static char host[HOST_NAME_MAX + 1];
 static char library[128];
 static _Atomic uint64_t running_since, finalized_at;
+static _Atomic int64_t server_epoch; /* the file server's time when the monotonic clock was 0 */
 static ending_t ending;
 static uint64_t ended_ns;
 static _Atomic progress_t ending_progress;
@@ -45,7 +54,27 @@ void snapshot_prepare(void)
                                   .host = host,
                                   .program = objects_program(),
                                   .mpi = library,
-                                  .call = ""};
+                                  .call = "",
+                                  .run = journal_run()};
+}
+
+static int64_t seconds(clockid_t clock)
+{
+    return (int64_t)(now(clock) / 1000000000U);
+}
+
+void snapshot_compare_clocks(void)
+{
+    struct stat file;
+    if (stat(node_file_path(), &file) == 0)
+        server_epoch = file.st_mtime - seconds(CLOCK_MONOTONIC);
+}
+
+/* It stays right if the wall clock is set while the job runs. */
+static int64_t clock_lead(void)
+{
+    int64_t lead = seconds(CLOCK_REALTIME) - (server_epoch + seconds(CLOCK_MONOTONIC));
+    return server_epoch != 0 && llabs(lead) >= LEAST_LEAD_SECONDS ? lead : 0;
 }
 
 void snapshot_set_running(void)
@@ -91,13 +120,17 @@ static record_process_t describe_process(void)
     process.state = since != 0 ? RECORD_RUNNING : RECORD_STARTING;
     process.finalized = until != 0;
     process.saved_ns = now(CLOCK_REALTIME);
+    process.clock_lead = (uint64_t)clock_lead();
     process.elapsed_ns = since != 0 ? (until != 0 ? until : now(CLOCK_MONOTONIC)) - since : 0;
     if (ending_progress == SET) {
         strata_location_t where;
         objects_locate(ending.where, &where);
         /* The time that dying takes must not change who failed first. */
-        if (process.saved_ns - ended_ns < RECORD_SAVE_SECONDS * 1000000000ULL)
+        uint64_t dying_ns = process.saved_ns - ended_ns;
+        if (dying_ns < RECORD_SAVE_SECONDS * 1000000000ULL) {
             process.saved_ns = ended_ns;
+            process.elapsed_ns -= until == 0 && dying_ns < process.elapsed_ns ? dying_ns : 0;
+        }
         process.state = ending.state;
         process.code = (uint64_t)(int64_t)ending.code;
         process.where_object = where.object;

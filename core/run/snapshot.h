@@ -15,6 +15,9 @@ typedef struct ending {
 /* Gathers what never changes. MPI is about to be initialised. */
 void snapshot_prepare(void);
 
+/* The node's file has just been written, so its time shows the file server's clock. */
+void snapshot_compare_clocks(void);
+
 /* MPI is up, or has been finalised. */
 void snapshot_set_running(void);
 void snapshot_set_finalized(void);

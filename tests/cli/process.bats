@@ -99,7 +99,7 @@ strata: hint: did you mean 'phases'?"
     printf '#!/bin/sh\necho "$SLURM_EXPORT_ENV" "$@"\n' >bin/srun
     chmod +x bin/srun
     srun() { PATH=$PWD/bin:$PATH "$STRATA" run -- srun "$@" | sed 's/,STRATA_TEST[A-Z_]*//g'; }
-    names=LD_PRELOAD,ASAN_OPTIONS,STRATA_OUT,STRATA_WITH
+    names=LD_PRELOAD,ASAN_OPTIONS,STRATA_OUT,STRATA_RUN,STRATA_WITH
     assert_equal "$(srun --export=NONE true --export=NONE)" " --export=$names true --export=NONE"
     assert_equal "$(srun -n 2 --export A=1 true)" " -n 2 --export A=1,$names true"
     assert_equal "$(srun --export=ALL,A=1 true)" " --export=ALL,A=1 true"

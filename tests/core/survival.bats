@@ -100,7 +100,7 @@ assert_healthy() {
     job "$MPIRUN" -n 4 env LD_PRELOAD="$LIBSTRATA" "$(barriers)"
     assert_status 0
     assert_lines "$stderr" "strata: recording in $PWD/strata-barriers-" 1
-    assert_equal "$(find . -mindepth 1 ! -name .pnmpi.conf -printf '%y')" df
+    assert_equal "$(find . -mindepth 1 ! -name .pnmpi.conf ! -name .run -printf '%y')" df
     assert_equal "$(report strata-barriers-* '[.run.ranks, .run.missing_ranks]')" '[4,""]'
 }
 

@@ -14,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Each rank but the first adds a byte to this file once it knows the directory. */
@@ -23,22 +22,23 @@
 enum {
     ARRIVAL_STEPS = 400,
     STEP_US = 5000,
-    FRESH_SECONDS = 60, /* a file with no frame yet, and no older than this, is being begun */
+    /* Every rank looks, so none may open all files. If there is an earlier run, all ranks stop,
+     * and so its files are the only ones. */
+    INSPECTED_FILES = 2,
 };
 
+/* A file with no whole header yet is being begun. */
 static bool is_of_this_job(int directory, const char *name, const launch_t *launch)
 {
     int fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return false;
     unsigned char header[RECORD_HEADER_SIZE];
-    struct stat status;
-    bool framed = read(fd, header, sizeof(header)) == sizeof(header) &&
-                  memcmp(header, RECORD_MAGIC, strlen(RECORD_MAGIC)) == 0;
-    bool fresh = fstat(fd, &status) == 0 && time(NULL) - status.st_mtime < FRESH_SECONDS;
+    bool begun = read(fd, header, sizeof(header)) == sizeof(header) &&
+                 memcmp(header, RECORD_MAGIC, strlen(RECORD_MAGIC)) == 0;
     close(fd);
-    if (!framed)
-        return fresh;
+    if (!begun)
+        return true;
     uint64_t job;
     memcpy(&job, header + RECORD_AT_JOB, sizeof(job));
     return le64toh(job) == launch->job;
@@ -51,10 +51,15 @@ static bool holds_records(const char *path, const launch_t *except)
     if (directory == NULL)
         return false;
     bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(directory)) != NULL;)
-        found = config_starts_with(entry->d_name, RECORD_NODE_PREFIX) &&
-                config_ends_with(entry->d_name, RECORD_SUFFIX) &&
-                (except == NULL || !is_of_this_job(dirfd(directory), entry->d_name, except));
+    int inspected = 0;
+    for (const struct dirent *entry;
+         !found && inspected < INSPECTED_FILES && (entry = readdir(directory)) != NULL;) {
+        if (!config_starts_with(entry->d_name, RECORD_NODE_PREFIX) ||
+            !config_ends_with(entry->d_name, RECORD_SUFFIX))
+            continue;
+        inspected++;
+        found = except == NULL || !is_of_this_job(dirfd(directory), entry->d_name, except);
+    }
     closedir(directory);
     return found;
 }
@@ -80,7 +85,7 @@ static void forget_meeting(const output_t *output, const launch_t *launch)
 }
 
 /* Rank 0 removes the meeting place as soon as all have been there, since it may be killed later.
- * MPI_Init would wait for them anyway. */
+ * MPI_Init would wait for them anyway. On several nodes, the library removes it after MPI_Init. */
 static void await_other_ranks(const cli_t *cli, const output_t *output, const launch_t *launch)
 {
     const char *arrivals = config_format(cli->arena, "%s/" ARRIVALS, output->path);
@@ -117,8 +122,10 @@ void output_open(const cli_t *cli, const launch_t *launch, const char *name, con
         cli_fail(&refusal, EXIT_FAILURE);
     }
 
-    if (error == 0)
+    if (error == 0 && launch->local_rank <= 0)
         error = try_writing(cli, output->path);
+    else if (error == 0 && access(output->path, W_OK) != 0)
+        error = errno;
     output->usable = error == 0;
     /* A default name holds the time, and the text must be the same on all ranks. */
     if (!output->usable)
@@ -127,7 +134,8 @@ void output_open(const cli_t *cli, const launch_t *launch, const char *name, con
                                 "strata: warning: cannot write to %s: %s; the job runs, "
                                 "but nothing is recorded (choose a directory with --out)\n",
                                 name != NULL ? name : "the working directory", strerror(error)));
-    else if (output->is_default && launch->size > 1)
+    else if (output->is_default && launch->size > 1 &&
+             launch_local_size() == (uint32_t)launch->size)
         await_other_ranks(cli, output, launch);
 }
 

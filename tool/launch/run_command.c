@@ -11,6 +11,7 @@
 #include "tool/report/report.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,8 +56,9 @@ static _Noreturn void fail_to_run(const char *program, int number)
 static void await_stragglers(const char *directory)
 {
     time_t deadline = time(NULL) + STRAGGLER_SECONDS;
-    while (report_run_is_live(directory) && time(NULL) < deadline)
-        usleep(STEP_US);
+    for (useconds_t pause = STEP_US; report_run_is_live(directory) && time(NULL) < deadline;
+         pause += pause / 4)
+        usleep(pause);
 }
 
 /* In a child, so that nothing which befalls the report changes the job's exit status. */
@@ -104,12 +106,25 @@ static launch_t identify(config_names_t command)
     return launch_identify();
 }
 
+/* Ranks have their job's identity in common. A command may make any number of launches. */
+static void name_run(const cli_t *cli, const launch_t *launch)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const uint64_t traits[] = {(uint64_t)getpid(), (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec};
+    uint64_t run = launch->launched && launch->size != 1
+                       ? launch->job
+                       : launch_hash(launch_node(), traits, sizeof(traits));
+    environment_set(cli, RUN_VARIABLE, config_format(cli->arena, "%" PRIx64, run));
+}
+
 static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *out,
                           config_names_t command)
 {
     launch_t launch = identify(command);
     bool is_launcher = command_line_launcher(command) == 0;
     config_plan_t plan = choice_plan(cli, choice);
+    name_run(cli, &launch);
     config_names_t variables = environment_export(cli, &plan);
     config_plan_free(&plan);
 

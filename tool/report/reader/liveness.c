@@ -1,7 +1,10 @@
 /* Tells running processes from dead ones, on this node and on others. */
 #include "tool/report/reader/liveness.h"
 
-#include "record/launch.h"
+#include "record/directory.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 enum {
     FRESH_SECONDS = 15 * RECORD_SAVE_SECONDS,
@@ -29,9 +32,26 @@ static bool is_heard_from(const liveness_t *liveness, const record_process_t *pr
 
 bool liveness_needs_latest(const liveness_t *liveness, const record_process_t *process)
 {
-    return liveness->latest_ns == 0 && process->node != liveness->this_node &&
+    return liveness->latest_ns == 0 && process->run == 0 && process->node != liveness->this_node &&
            is_heard_from(liveness, process) &&
            is_within(FRESH_SECONDS, liveness->modified, liveness->now);
+}
+
+/* This node's clock may be the wrong one. Touching a file shows the server's, to those who may. */
+static time_t server_now(const liveness_t *liveness)
+{
+    static const char *asked;
+    static time_t lag;
+    char path[PATH_MAX];
+    struct stat file;
+    if (liveness->directory != asked) {
+        asked = liveness->directory;
+        bool touched = asked != NULL && run_directory_marker(asked, path) &&
+                       utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0 &&
+                       lstat(path, &file) == 0;
+        lag = touched ? file.st_mtime - time(NULL) : 0;
+    }
+    return liveness->now + lag;
 }
 
 bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
@@ -44,9 +64,13 @@ bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
     if (!is_heard_from(liveness, process))
         return false;
 
-    /* Either the other node's clock or the file server's may be wrong, so one of them is enough.
-     * The file's time speaks only for the processes that wrote to it lately. */
     time_t saved = (time_t)(process->saved_ns / second_ns);
+    if (process->run != 0)
+        return is_within(FRESH_SECONDS, (time_t)((uint64_t)saved - process->clock_lead),
+                         server_now(liveness));
+
+    /* The record does not say how its clock stands to the file server's. Either may be wrong, so
+     * one is enough. The file's time speaks only for the processes that wrote to it lately. */
     return is_within(FRESH_SECONDS, saved, liveness->now) ||
            (is_within(FRESH_SECONDS, liveness->modified, liveness->now) &&
             is_within(FRESH_SECONDS, saved, (time_t)(liveness->latest_ns / second_ns)) &&

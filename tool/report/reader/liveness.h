@@ -15,6 +15,7 @@ typedef enum liveness_signs {
 typedef struct liveness {
     liveness_signs_t signs;
     uint64_t this_node;
+    const char *directory; /* of the run, or NULL */
     time_t now;
     time_t modified;    /* the file, by the file server's clock */
     uint64_t latest_ns; /* its latest snapshot, by its node's clock; 0 until it is needed */

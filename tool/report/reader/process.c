@@ -33,6 +33,10 @@ static bool read_record(process_t *process, pool_t *pool)
         *numbers[i] = cursor_number(&section.body);
     for (size_t i = 0; i < sizeof(strings) / sizeof(strings[0]); i++)
         *strings[i] = cursor_text(&section.body, pool);
+    if (section.body.left > 0) {
+        record->run = cursor_number(&section.body);
+        record->clock_lead = cursor_number(&section.body);
+    }
 
     process->rank = process_rank_of(record->rank);
     return !section.body.failed && record->size <= INT32_MAX &&
