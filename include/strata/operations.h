@@ -374,6 +374,9 @@ typedef struct strata_operations {
 
     /* For the provider `comm`, whose service then gives descriptions their `communicator`. */
     void (*identify_by)(const struct strata_comms *comms);
+
+    /* describe(call)->communicator. For a call that names one it is several times as fast. */
+    const struct strata_comm *(*communicator)(strata_call_t *call);
 } strata_operations_t;
 
 static inline void *strata_operation_storage(const strata_operation_t *operation, size_t key)

@@ -59,6 +59,7 @@ void message_settle(const call_t *call, struct record *message);
 extern const strata_buffer_t no_buffer;
 void call_describe_into(call_t *call, strata_description_t *description);
 const strata_description_t *call_describe(strata_call_t *call);
+const struct strata_comm *call_communicator(strata_call_t *call);
 
 /* resolve.c */
 const strata_description_t *call_resolve(strata_call_t *call);

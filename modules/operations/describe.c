@@ -120,3 +120,13 @@ const strata_description_t *call_describe(strata_call_t *public)
         call_describe_into(call, &call->room);
     return call->description;
 }
+
+const strata_comm_t *call_communicator(strata_call_t *public)
+{
+    const call_t *call = (call_t *)public;
+    if (library.comms == NULL)
+        return NULL;
+    if (call->description != NULL || !HAS(call, COMM))
+        return call_describe(public)->communicator;
+    return library.comms->find(STRATA_ARGUMENT_AS(MPI_Comm, ARGUMENT(call, COMM)));
+}

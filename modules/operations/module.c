@@ -128,8 +128,8 @@ static void identify_by(const strata_comms_t *comms)
 static strata_status_t operations_open(strata_instance_t *self, const void *config)
 {
     static const strata_operations_t service = {
-        observe, call_describe, call_resolve, call_bytes_sent, registry_each_pending,
-        find,    identify_by};
+        observe, call_describe, call_resolve,     call_bytes_sent, registry_each_pending,
+        find,    identify_by,   call_communicator};
     static const strata_observer_t own = {.size = sizeof(own), .hook_for = own_hook_for};
     (void)config;
     strata_status_t status = library_open(self);

@@ -2,11 +2,13 @@
  *
  * A reply waits for all that runs between a receive's return and the next send's entry into the
  * library. So a send's size is worked out after the call, and a receive's row found before it. */
+#include "marks.h"
 #include "profile.h"
 #include "table.h"
 #include "ticks.h"
 
 #include <strata/chain.h>
+#include <strata/comm.h>
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -73,9 +75,52 @@ static uint64_t described_bytes(const strata_signature_t *function,
     return (uint64_t)buffer->bytes;
 }
 
+/* It is nobody for MPI_PROC_NULL, for a process of another world, and without `comm`. */
+static peer_t *peer_of(const strata_comm_t *comm, int destination)
+{
+    int rank = comm != NULL ? strata_comm_world_rank(comm, destination) : -1;
+    peer_t *peer = rank >= 0 ? table_peer(rank) : NULL;
+    return peer != NULL ? peer : &table_mine->nobody;
+}
+
+static ALWAYS_INLINE void count_message(peer_t *peer, uint64_t bytes)
+{
+    sum_add(&peer->messages, 1);
+    sum_add(&peer->bytes, bytes);
+}
+
+/* Collectives and file accesses have no peer. */
+static void count_described(const strata_description_t *description)
+{
+    if (description->send.used && description->send.peer >= 0)
+        count_message(peer_of(description->communicator, description->send.peer),
+                      (uint64_t)description->send.bytes);
+}
+
+/* A row remembers its peer only on MPI_COMM_WORLD: any other handle may be freed, and come back
+ * with other members. */
+static ALWAYS_INLINE void count_send(strata_call_t *call, row_t *row)
+{
+    uint64_t bytes = (uint64_t)profile.operations->bytes_sent(call);
+    sum_add(&row->bytes, bytes);
+    const uint8_t *places = call->function->places;
+    int destination = (int)call->arguments[places[STRATA_ROLE_SEND_PEER] - 1];
+    if (STRATA_ARGUMENT_AS(MPI_Comm, call->arguments[places[STRATA_ROLE_COMM] - 1]) !=
+        MPI_COMM_WORLD) {
+        count_message(peer_of(profile.operations->communicator(call), destination), bytes);
+        return;
+    }
+    if (strata_unlikely(row->peer == NULL || row->destination != destination)) {
+        row->peer = peer_of(profile.operations->communicator(call), destination);
+        row->destination = destination;
+    }
+    count_message(row->peer, bytes);
+}
+
 static __attribute__((noinline)) uint64_t blocking_bytes(strata_call_t *call)
 {
     const strata_description_t *description = profile.operations->resolve(call);
+    count_described(description);
     uint64_t bytes = described_bytes(call->function, description);
     if (call->function->kind != STRATA_KIND_FILE_READ || call->status == NULL)
         return bytes;
@@ -149,7 +194,7 @@ static ALWAYS_INLINE int measure(strata_call_t *call, const strata_link_t *next,
     if (source == BYTES_IN_STATUS && strata_likely(call->status != NULL))
         sum_add(&row->bytes, (uint64_t)strata_status_bytes(call->status));
     else if (source == BYTES_SENT)
-        sum_add(&row->bytes, (uint64_t)profile.operations->bytes_sent(call));
+        count_send(call, row);
     else if (source == BYTES_IN_DESCRIPTION)
         sum_add(&row->bytes, blocking_bytes(call));
     return error;
@@ -227,8 +272,10 @@ static void credit_start(const strata_operation_t *operation, credit_t *credit)
         uint64_t phase = atomic_load_explicit(&profile.phase, memory_order_relaxed);
         credit->row = phase != PHASE_OFF ? table_add(credit->site, function, phase) : NULL;
     }
-    if (credit->row != NULL && !only_receives(function))
-        sum_add(&credit->row->bytes, described_bytes(function, &operation->description));
+    if (credit->row == NULL || only_receives(function))
+        return;
+    sum_add(&credit->row->bytes, described_bytes(function, &operation->description));
+    count_described(&operation->description);
 }
 
 static void credit_completion(const strata_operation_t *operation, credit_t *credit)
@@ -265,6 +312,8 @@ void profile_begin_phase(strata_phase_t begun, int level)
     row_t *row = pcontrol != NULL ? row_by_site(pcontrol) : NULL;
     if (row != NULL)
         sum_add(&row->count, 1);
+    if (begun.number <= profile.last_phase)
+        marks_add();
     uint64_t kept = begun.number < profile.last_phase ? begun.number : profile.last_phase;
     profile.phase = begun.on ? kept : PHASE_OFF;
 }

@@ -1,4 +1,5 @@
 /* The module `profile`: its options, and how it joins its providers. */
+#include "marks.h"
 #include "profile.h"
 #include "table.h"
 #include "ticks.h"
@@ -65,7 +66,13 @@ static strata_status_t profile_open(strata_instance_t *self, const void *options
     return join_providers(self);
 }
 
+static void profile_start(void)
+{
+    ticks_calibrate();
+    marks_start();
+}
+
 STRATA_MODULE(profile, .summary = "Count the calls, bytes and time of each call site and phase.",
               .options = profile_options, .config_size = sizeof(profile_config_t),
-              .needs = "callsites phases operations", .order = 10, .record_version = 1,
-              .open = profile_open, .start = ticks_calibrate, .save = profile_save);
+              .needs = "callsites phases operations", .order = 10, .record_version = 2,
+              .open = profile_open, .start = profile_start, .save = profile_save);

@@ -28,6 +28,7 @@ void profile_begin_phase(strata_phase_t begun, int level);
 
 /* save.c */
 void profile_save(strata_record_t *record);
+uint64_t profile_ticks_in_mpi(void); /* of the busiest thread, up to now */
 
 /* The time of these calls is not "time in MPI": the run's elapsed time leaves it out too. */
 static inline bool starts_or_ends_mpi(const strata_signature_t *function)

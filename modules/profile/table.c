@@ -1,4 +1,4 @@
-/* Gives threads their tables, and tables their rows. */
+/* Gives threads their tables, and tables their rows and peers. */
 #include "table.h"
 
 #include <pthread.h>
@@ -88,16 +88,39 @@ static bool make_room(table_t *table)
     return true;
 }
 
-row_t *table_add(const strata_site_t *site, const strata_signature_t *function, uint64_t phase)
+static table_t *own_table(void)
 {
     table_t *table = table_mine;
-    if (table == &no_table) {
-        table = take_table();
-        if (table == NULL)
-            return NULL;
+    if (table == &no_table && (table = take_table()) != NULL) {
         table_mine = table;
         pthread_setspecific(ending, table);
     }
+    return table;
+}
+
+peer_t *table_add_peer(int rank)
+{
+    table_t *table = own_table();
+    if (table == NULL)
+        return NULL;
+    peer_t *peer = handle_table_get(&table->peers, (uint64_t)rank + 1);
+    if (peer != NULL || (peer = calloc(1, sizeof(*peer))) == NULL)
+        return peer;
+    if (!handle_table_put(&table->peers, (uint64_t)rank + 1, peer)) {
+        free(peer);
+        return NULL;
+    }
+    peer->rank = rank;
+    peer->older = table->newest_peer;
+    table->newest_peer = peer;
+    return peer;
+}
+
+row_t *table_add(const strata_site_t *site, const strata_signature_t *function, uint64_t phase)
+{
+    table_t *table = own_table();
+    if (table == NULL)
+        return NULL;
 
     row_key_t key = {site->address, function, phase};
     row_t *row = table_find(table, key);

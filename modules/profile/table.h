@@ -4,9 +4,18 @@
 #ifndef PROFILE_TABLE_H
 #define PROFILE_TABLE_H
 
+#include "modules/handle_table.h"
+
 #include <stdatomic.h>
 #include <strata/callsites.h>
 #include <strata/operations.h>
+
+/* What a thread has sent to one process. */
+typedef struct peer {
+    _Atomic uint64_t messages, bytes;
+    int rank; /* in the world */
+    const struct peer *older;
+} peer_t;
 
 typedef struct row_key {
     const void *address;
@@ -19,6 +28,8 @@ typedef struct row {
     struct row *next; /* in its bucket */
     _Atomic uint64_t count, ticks, bytes;
     _Atomic uint64_t late_bytes; /* known at completion, which any thread may see */
+    peer_t *peer;                /* of its latest blocking send on MPI_COMM_WORLD, or NULL */
+    int destination;             /* as that send named it */
     const strata_site_t *site;
     const struct row *older;
 } row_t;
@@ -35,6 +46,9 @@ typedef struct table {
 
     const row_t *_Atomic newest_row;
     size_t row_count;
+    handle_table_t peers; /* by their ranks plus one */
+    const peer_t *_Atomic newest_peer;
+    peer_t nobody; /* takes what goes to no rank of this world, and is not saved */
     atomic_bool taken;
     struct table *older;
 } table_t;
@@ -50,6 +64,15 @@ const table_t *table_newest(void);
 
 /* Finds or makes a row in table_mine, which it may change. NULL if memory has run out. */
 row_t *table_add(const strata_site_t *site, const strata_signature_t *function, uint64_t phase);
+
+/* Makes a peer in table_mine, under the same terms. */
+peer_t *table_add_peer(int rank);
+
+static inline peer_t *table_peer(int rank)
+{
+    peer_t *peer = handle_table_get(&table_mine->peers, (uint64_t)rank + 1);
+    return strata_likely(peer != NULL) ? peer : table_add_peer(rank);
+}
 
 /* The function is left out: few addresses call more than one. */
 static inline row_t **table_bucket(const table_t *table, row_key_t key)

@@ -193,7 +193,7 @@ static void write_later_sections(strata_record_t *record)
     record_section_begin(record, "weather", 3, 1);
     strata_record_string(record, "fine");
     record_section_end(record);
-    write_profile(record, 2, 1, 0, sends[1]);
+    write_profile(record, 3, 1, 0, sends[1]);
 }
 
 static void unknown_sections_are_skipped_and_unreadable_ones_named(void **state)
@@ -204,7 +204,7 @@ static void unknown_sections_are_skipped_and_unreadable_ones_named(void **state)
     who.rows = sends[0];
     save_as(&who, RECORD_SNAPSHOT);
     save_as(&who, (record_kind_t)200);
-    assert_damage("'profile' data of version 2");
+    assert_damage("'profile' data of version 3");
     assert_at("profile.0.count", "1");
 
     who.more_sections = NULL;

@@ -2,6 +2,7 @@
 #include "tool/report/analyses/profile.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/reader/profile_head.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -107,14 +108,15 @@ void profile_add(profile_t *profile, const process_t *process, gaps_t *gaps, poo
     bool profiled = false;
     cursor_t sections = payload_sections(&process->payload);
     for (section_t section; cursor_section(&sections, "profile", &section);) {
-        if (!gaps_check_version(gaps, process->rank, &section, 1, pool))
+        if (!profile_is_readable(&section) &&
+            !gaps_check_version(gaps, process->rank, &section, PROFILE_VERSION, pool))
             continue;
         profile_layer_t header = identify(process, section.layer, pool);
-        header.phases = cursor_number(&section.body);
-        header.first_folded = cursor_number(&section.body);
-        uint64_t mpi_ns = cursor_number(&section.body);
+        profile_head_t head = profile_head_read(&section);
+        header.phases = head.phases;
+        header.first_folded = head.first_folded;
         /* Instances mostly see the same calls, so their times are not added. */
-        time.mpi_ns = MAX(time.mpi_ns, mpi_ns);
+        time.mpi_ns = MAX(time.mpi_ns, head.mpi_ns);
         profiled |= !section.body.failed;
         add_rows(layer_of(profile, &header), &section.body, process, pool);
         if (section.body.failed)

@@ -12,16 +12,6 @@ typedef enum tally_kind {
     TALLY_SITE,
 } tally_kind_t;
 
-static void archive_spread(archive_t *archive, spread_t *spread)
-{
-    ARCHIVE_NUMBER(archive, spread->samples);
-    ARCHIVE_NUMBER(archive, spread->sum);
-    ARCHIVE_NUMBER(archive, spread->min);
-    ARCHIVE_NUMBER(archive, spread->max);
-    archive_rank(archive, &spread->min_rank);
-    archive_rank(archive, &spread->max_rank);
-}
-
 static void *value_at(archive_t *archive, map_t *map, size_t index, size_t size)
 {
     return archive->reading ? map_get(map, &index, sizeof(index), size, NULL) : map_at(map, index);
@@ -39,7 +29,7 @@ static void archive_tally(archive_t *archive, tally_t *tally, tally_kind_t kind)
         archive_place(archive, &tally->place);
     archive_ranks(archive, &tally->ranks);
     for (size_t i = 0; i < MEASURE_LIMIT; i++)
-        archive_spread(archive, &tally->measures[i]);
+        spread_archive(archive, &tally->measures[i]);
     if (kind == TALLY_TOTAL || kind == TALLY_SITE)
         archive_tallies(archive, &tally->phases, TALLY_PHASE);
 }
@@ -84,5 +74,5 @@ void profile_archive(archive_t *archive, profile_t *profile)
         profile_merge(profile, &loose);
     profile_free(&loose);
     ARCHIVE_ARRAY(archive, profile->times, profile->time_count, archive_time, NULL);
-    archive_spread(archive, &profile->shares);
+    spread_archive(archive, &profile->shares);
 }

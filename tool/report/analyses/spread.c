@@ -1,6 +1,8 @@
 /* Sums and extremes that merge in any order. */
 #include "tool/report/analyses/spread.h"
 
+#include "tool/report/archive/archive.h"
+
 uint64_t spread_sum(uint64_t a, uint64_t b)
 {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
@@ -32,4 +34,14 @@ void spread_merge(spread_t *into, const spread_t *from)
 double spread_mean(const spread_t *spread)
 {
     return spread->samples > 0 ? (double)spread->sum / (double)spread->samples : 0;
+}
+
+void spread_archive(archive_t *archive, spread_t *spread)
+{
+    ARCHIVE_NUMBER(archive, spread->samples);
+    ARCHIVE_NUMBER(archive, spread->sum);
+    ARCHIVE_NUMBER(archive, spread->min);
+    ARCHIVE_NUMBER(archive, spread->max);
+    archive_rank(archive, &spread->min_rank);
+    archive_rank(archive, &spread->max_rank);
 }

@@ -18,6 +18,9 @@ void spread_add(spread_t *spread, uint64_t value, uint32_t rank);
 void spread_merge(spread_t *into, const spread_t *from);
 double spread_mean(const spread_t *spread);
 
+struct archive;
+void spread_archive(struct archive *archive, spread_t *spread);
+
 /* Stops at the largest number instead of wrapping round. */
 uint64_t spread_sum(uint64_t a, uint64_t b);
 
