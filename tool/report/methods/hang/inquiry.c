@@ -30,18 +30,18 @@ static census_t take_census(const scene_t *scene)
         const actor_t *actor = &scene->actors[i];
         census.any_flags |= actor->flags;
         if (actor->flags & WAITS_DECLARED)
-            census.episode = MAX(census.episode, actor->episode);
+            census.episode = MAX(census.episode, actor->pose->episode);
         if ((actor->flags & WAITS_FINISHED) || actor->exited)
             continue;
         census.all_finished = false;
         bool lags = latest_ms > actor->elapsed_ms &&
-                    latest_ms - actor->elapsed_ms > MAX(actor->after_ms, SAVING_LAG_MS);
+                    latest_ms - actor->elapsed_ms > MAX(actor->pose->after_ms, SAVING_LAG_MS);
         if (!(actor->flags & WAITS_STILL) && (lags || ranks_contain(&scene->silent, actor->rank))) {
             ranks_add(&census.silent, actor->rank);
             continue;
         }
         census.all_still &= (actor->flags & WAITS_STILL) != 0;
-        census.all_pictured &= actor->stand_count > 0;
+        census.all_pictured &= actor->pose->stand_count > 0;
         census.least_idle_ms = MIN(census.least_idle_ms, actor->idle_ms);
     }
     /* Only the judge has heard whether another world is at work. */
@@ -64,9 +64,10 @@ void inquiry_label(findings_t *findings, size_t first, const char *kind, strata_
 
 void inquiry_open(inquiry_t *inquiry, conclusion_t *conclusion, scene_t *scene, bool latest)
 {
-    scene_settle(scene);
+    uint32_t size = MIN(world_size(&conclusion->summary->world), SCENE_MOST_RANKS);
+    scene_settle(scene, size);
     *inquiry = (inquiry_t){.conclusion = conclusion,
-                           .size = MIN(world_size(&conclusion->summary->world), SCENE_MOST_RANKS),
+                           .size = size,
                            .scene = scene,
                            .census = take_census(scene),
                            .ledger = ledger_balance(scene)};

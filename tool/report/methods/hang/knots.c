@@ -10,7 +10,7 @@ static void consider_meeting(knot_t *knot, const meeting_t *meeting)
     const meeting_t *best = knot->meeting;
     if (best == NULL || (meeting->odd.count > 0) > (best->odd.count > 0) ||
         ((meeting->odd.count > 0) == (best->odd.count > 0) &&
-         ranks_size(&meeting->absent) < ranks_size(&best->absent)))
+         meeting->absent_size < best->absent_size))
         knot->meeting = meeting;
 }
 
@@ -24,14 +24,15 @@ static bool is_done(const web_t *web, uint32_t gate)
     return gate < web->size && web->parts[gate].role == ROLE_DONE && !web->gates.items[gate].open;
 }
 
-/* Adds the ranks that are done among those that a gate waits for. Returns whether there are any. */
+/* Piles the ranks that are done among those that a gate waits for. Returns whether there are any.
+ */
 static bool find_done(const web_t *web, uint32_t gate, ranks_t *done)
 {
     bool found = false;
     gate_walk_t walk = gates_leaving(&web->gates, gate);
     for (const gate_edge_t *edge; (edge = gates_next(&walk)) != NULL;) {
         if (!edge->weak && is_done(web, edge->to)) {
-            ranks_add(done, edge->to);
+            ranks_pile(done, (rank_range_t){edge->to, edge->to});
             found = true;
         }
     }
@@ -51,7 +52,7 @@ static void gather_desertion(const web_t *web, map_t *knots)
         if (gate == GATE_NONE || web->gates.items[gate].open)
             continue;
         if (is_done(web, gate))
-            ranks_add(&knot.done, gate);
+            ranks_pile(&knot.done, (rank_range_t){gate, gate});
         else if (gate >= web->size && deserted[gate] == 0)
             deserted[gate] = find_done(web, gate, &knot.done) ? 1 : -1;
         if (!is_done(web, gate) && deserted[gate] <= 0)
@@ -61,6 +62,7 @@ static void gather_desertion(const web_t *web, map_t *knots)
             consider_meeting(&knot, meeting_find(web, part->need));
     }
     free(deserted);
+    ranks_sort(&knot.done);
     if (knot.ranks.count > 0)
         *knot_with(knots, GATE_NONE) = knot;
 }

@@ -6,44 +6,23 @@
 
 #include <stdlib.h>
 
-static int by_channel(const void *a, const void *b)
-{
-    const traffic_t *first = a, *second = b;
-    if (first->receiver != second->receiver)
-        return ORDER(first->receiver, second->receiver);
-    if (first->sender != second->sender)
-        return ORDER(first->sender, second->sender);
-    return first->context != second->context ? ORDER(first->context, second->context)
-                                             : ORDER(first->tag_class, second->tag_class);
-}
-
 static bool has_picture(const scene_t *scene, uint32_t rank)
 {
     const actor_t *actor = scene_actor(scene, rank);
-    return actor != NULL && actor->stand_count > 0;
-}
-
-/* The needs of all of a rank's stands adjoin. */
-static size_t needs_of(const scene_t *scene, const actor_t *actor, size_t *end)
-{
-    if (actor->stand_count == 0)
-        return *end = 0;
-    const stand_t *last = &scene->stands[actor->first_stand + actor->stand_count - 1];
-    *end = last->first_need + last->need_count;
-    return scene->stands[actor->first_stand].first_need;
+    return actor != NULL && actor->pose->stand_count > 0;
 }
 
 /* The job counts a blocking send when it returns. */
-static void add_blocked_sends(const scene_t *scene, const actor_t *actor, traffic_t **traffic,
+static void add_blocked_sends(const scene_t *scene, const actor_t *actor, channel_t **traffic,
                               size_t *count)
 {
-    for (size_t end, i = needs_of(scene, actor, &end); i < end; i++) {
+    for (size_t i = actor->first_need; i < actor->first_need + actor->pose->need_count; i++) {
         const need_t *need = &scene->needs[i];
-        bool sends = need->kind == WAITS_SEND || need->kind == WAITS_SYNCHRONOUS_SEND;
+        bool sends = need->want->kind == WAITS_SEND || need->want->kind == WAITS_SYNCHRONOUS_SEND;
         uint64_t tag = (uint64_t)need->tag;
-        if (sends && need->blocking && need->peer >= 0 && need->tag >= 0)
+        if (sends && need->want->blocking && need->peer >= 0 && need->tag >= 0)
             HEAP_PUSH(*traffic, *count) =
-                (traffic_t){.context = need->context,
+                (channel_t){.context = need->want->context,
                             .receiver = (uint32_t)need->peer,
                             .sender = actor->rank,
                             .tag_class = (uint32_t)(tag % WAITS_TAG_CLASSES),
@@ -51,11 +30,11 @@ static void add_blocked_sends(const scene_t *scene, const actor_t *actor, traffi
                             .count = 1,
                             .tags = tag,
                             .squares = tag * tag,
-                            .last_send = need->site};
+                            .last_send = need->want->site};
     }
 }
 
-static void add_stray(ledger_t *ledger, const traffic_t *traffic, size_t count)
+static void add_stray(ledger_t *ledger, const channel_t *traffic, size_t count)
 {
     uint64_t sum = 0, tags = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
@@ -85,15 +64,15 @@ static void add_stray(ledger_t *ledger, const traffic_t *traffic, size_t count)
 
 static void find_strays(ledger_t *ledger, const scene_t *scene)
 {
-    traffic_t *traffic = NULL;
+    channel_t *traffic = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < scene->traffic_count; i++)
-        HEAP_PUSH(traffic, count) = scene->traffic[i];
+    for (size_t i = 0; i < scene->traffic.count; i++)
+        HEAP_PUSH(traffic, count) = scene->traffic.channels[i];
     for (size_t i = 0; i < scene->actor_count; i++)
         add_blocked_sends(scene, &scene->actors[i], &traffic, &count);
-    heap_sort(traffic, count, sizeof(*traffic), by_channel);
+    heap_sort(traffic, count, sizeof(*traffic), channel_compare);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && by_channel(&traffic[first], &traffic[end]) == 0)
+        while (end < count && channel_compare(&traffic[first], &traffic[end]) == 0)
             end++;
         if (has_picture(scene, traffic[first].sender) &&
             has_picture(scene, traffic[first].receiver))
@@ -127,7 +106,7 @@ size_t ledger_find(const ledger_t *ledger, uint32_t receiver, int32_t sender, st
 
 static bool may_match(const stray_t *stray, const need_t *need)
 {
-    if (stray->context != need->context)
+    if (stray->context != need->want->context)
         return false;
     if (need->tag < 0)
         return true;
@@ -145,7 +124,8 @@ static bool claim(const ledger_t *ledger, uint32_t rank, const need_t *need)
         if (!may_match(stray, need) || (stray->count > 0 && stray->claimed == stray->count))
             continue;
         matched = true;
-        if (need->kind == WAITS_RECEIVE && need->peer >= 0 && need->tag >= 0 && stray->tag >= 0)
+        if (need->want->kind == WAITS_RECEIVE && need->peer >= 0 && need->tag >= 0 &&
+            stray->tag >= 0)
             stray->claimed++;
         else
             stray->expected = true;
@@ -169,9 +149,10 @@ static void deal_out(ledger_t *ledger, const scene_t *scene, const actor_t *acto
 {
     posted_t *posted = NULL;
     size_t count = 0;
-    for (size_t end, i = needs_of(scene, actor, &end); i < end; i++) {
+    for (size_t i = actor->first_need; i < actor->first_need + actor->pose->need_count; i++) {
         const need_t *need = &scene->needs[i];
-        if ((need->kind == WAITS_RECEIVE || need->kind == WAITS_PROBE) && need->peer != WAITS_NONE)
+        if ((need->want->kind == WAITS_RECEIVE || need->want->kind == WAITS_PROBE) &&
+            need->peer != WAITS_NONE)
             HEAP_PUSH(posted, count) = (posted_t){need->number, i};
     }
     heap_sort(posted, count, sizeof(*posted), by_order);
@@ -198,7 +179,7 @@ bool ledger_has_taker(const ledger_t *ledger, uint32_t sender, const need_t *sen
         if (!may_match(stray, send))
             continue;
         /* Messages do not overtake, and that of a blocking send is the last. */
-        return stray->expected || stray->claimed >= (send->blocking ? stray->count : 1) ||
+        return stray->expected || stray->claimed >= (send->want->blocking ? stray->count : 1) ||
                stray->count == 0;
     }
     return true;

@@ -1,16 +1,13 @@
 /* The gates that stand for a group of ranks: a collective, and the senders of a wildcard. */
 #include "tool/report/methods/hang/web.h"
 
-#include "tool/report/base/heap.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 /* The ranks that made one call as their collective with some number. */
 typedef struct party {
     call_site_t site;
     int64_t root;
-    ranks_t ranks;
+    uint64_t size;
 } party_t;
 
 /* Without the suffix of the large-count form, which matches the plain one. */
@@ -25,65 +22,71 @@ static bool is_same_call(const char *a, const char *b)
     return a == b || (stem_length(a) == stem_length(b) && strncmp(a, b, stem_length(a)) == 0);
 }
 
-static size_t find_parties(const web_t *web, const ranks_t *members, uint64_t context,
-                           uint64_t number, party_t **parties)
+typedef struct parties {
+    party_t items[WAITS_HISTORY]; /* if each rank names itself as the root, a few show the fault */
+    size_t count;
+} parties_t;
+
+/* The troupe's party, which is added if need be. NULL if its call is not known, or finds no room.
+ */
+static party_t *party_of(parties_t *parties, const troupe_t *troupe, uint64_t number)
 {
-    size_t count = 0;
-    RANKS_EACH (rank, members) {
-        const member_t *member = scene_member(web->scene, context, rank);
-        if (member == NULL || member->count < number || member->count - number >= WAITS_HISTORY)
-            continue;
-        call_site_t site = member->history->entered[member->count - number].site;
-        int64_t root = member->history->entered[member->count - number].root;
-        size_t i = 0;
-        while (site.call != NULL && i < count &&
-               !((*parties)[i].root == root && is_same_call((*parties)[i].site.call, site.call)))
-            i++;
-        /* If each rank names itself as the root, a few of them show the fault. */
-        if (site.call == NULL || i == WAITS_HISTORY)
-            continue;
-        if (i == count)
-            HEAP_PUSH(*parties, count) = (party_t){site, root, {0}};
-        ranks_add(&(*parties)[i].ranks, rank);
-    }
-    return count;
+    if (troupe->count < number || troupe->count - number >= WAITS_HISTORY)
+        return NULL;
+    party_t own = {.site = troupe->history->entered[troupe->count - number].site,
+                   .root = troupe->history->entered[troupe->count - number].root};
+    if (own.site.call == NULL)
+        return NULL;
+    for (party_t *party = parties->items; party < parties->items + parties->count; party++)
+        if (party->root == own.root && is_same_call(party->site.call, own.site.call))
+            return party;
+    if (parties->count == WAITS_HISTORY)
+        return NULL;
+    parties->items[parties->count] = own;
+    return &parties->items[parties->count++];
 }
 
 /* Of equal parties, the one with the lowest rank is taken as right. */
-static void find_odd_party(const web_t *web, const ranks_t *members, uint64_t number,
+static void find_odd_party(const context_t *context, const ranks_t *members, uint64_t number,
                            meeting_t *meeting)
 {
-    party_t *parties = NULL;
-    size_t count = find_parties(web, members, meeting->context, number, &parties), usual = 0;
-    for (size_t i = 1; i < count; i++)
-        if (ranks_size(&parties[i].ranks) > ranks_size(&parties[usual].ranks))
-            usual = i;
-    for (size_t i = count; i-- > 0;) {
-        if (i != usual) {
-            ranks_merge(&meeting->odd, &parties[i].ranks);
-            meeting->odd_site = parties[i].site;
-            meeting->odd_root = parties[i].root;
-            meeting->usual_site = parties[usual].site;
-            meeting->usual_root = parties[usual].root;
-        }
-        ranks_free(&parties[i].ranks);
+    parties_t parties = {0};
+    for (size_t i = 0; i < context->troupe_count; i++) {
+        party_t *party = party_of(&parties, context->troupes[i], number);
+        if (party != NULL)
+            party->size += ranks_size(&context->troupes[i]->ranks);
     }
-    free(parties);
+    if (parties.count < 2)
+        return;
+    const party_t *usual = parties.items;
+    for (size_t i = 1; i < parties.count; i++)
+        usual = parties.items[i].size > usual->size ? &parties.items[i] : usual;
+    ranks_t odd = {0};
+    for (size_t i = 0; i < context->troupe_count; i++) {
+        const party_t *party = party_of(&parties, context->troupes[i], number);
+        if (party != NULL && party != usual)
+            ranks_pile_all(&odd, &context->troupes[i]->ranks);
+    }
+    ranks_sort(&odd);
+    meeting->odd = ranks_within(&odd, members);
+    ranks_free(&odd);
+    const party_t *first_odd = &parties.items[usual == parties.items];
+    meeting->odd_site = first_odd->site;
+    meeting->odd_root = first_odd->root;
+    meeting->usual_site = usual->site;
+    meeting->usual_root = usual->root;
 }
 
-static ranks_t members_of(const web_t *web, uint64_t identity)
+static ranks_t find_absent(const context_t *context, const ranks_t *members, uint64_t number)
 {
-    const context_t *context = scene_context(web->scene, identity);
-    ranks_t all = {0}, members = {0};
-    for (size_t i = 0; context != NULL && i < 2; i++)
-        ranks_merge(&all, &context->groups[i]);
-    RANKS_EACH (rank, &all) {
-        if (rank >= web->size)
-            break;
-        ranks_add(&members, rank);
-    }
-    ranks_free(&all);
-    return members;
+    ranks_t entered = {0};
+    for (size_t i = 0; i < context->troupe_count; i++)
+        if (context->troupes[i]->count >= number)
+            ranks_pile_all(&entered, &context->troupes[i]->ranks);
+    ranks_sort(&entered);
+    ranks_t absent = ranks_outside(members, &entered);
+    ranks_free(&entered);
+    return absent;
 }
 
 /* Whether a member may leave the call while some others have not entered it. */
@@ -102,15 +105,17 @@ static bool may_need_few(const char *call)
 /* Calls that differ may still complete by chance, so then it is stuck only if all members are. */
 static void convene(web_t *web, meeting_t *meeting)
 {
-    ranks_t members = members_of(web, meeting->context);
-    RANKS_EACH (rank, &members) {
-        const member_t *member = scene_member(web->scene, meeting->context, rank);
-        if (member == NULL || member->count < meeting->number)
-            ranks_add(&meeting->absent, rank);
-    }
+    static const context_t unknown;
+    const context_t *context = scene_context(web->scene, meeting->context);
+    context = context != NULL ? context : &unknown;
+    ranks_t members = {0};
+    ranks_merge(&members, &context->groups[0]);
+    ranks_merge(&members, &context->groups[1]);
+    meeting->absent = find_absent(context, &members, meeting->number);
+    meeting->absent_size = ranks_size(&meeting->absent);
     uint64_t number = meeting->number > WAITS_HISTORY ? meeting->number - WAITS_HISTORY : 0;
     while (number++ < meeting->number && meeting->odd.count == 0)
-        find_odd_party(web, &members, number, meeting);
+        find_odd_party(context, &members, number, meeting);
 
     bool at_odds = meeting->odd.count > 0;
     bool needs_all = web->rigour == RIGOUR_GUESS || !may_need_few(meeting->site.call);
@@ -123,23 +128,25 @@ static void convene(web_t *web, meeting_t *meeting)
 
 meeting_t *meeting_join(web_t *web, uint32_t rank, const need_t *need)
 {
-    const uint64_t key[] = {need->context, need->number};
+    const uint64_t key[] = {need->want->context, need->number};
     bool added;
     meeting_t *meeting = map_get(&web->meetings, key, sizeof(key), sizeof(*meeting), &added);
     if (added) {
-        *meeting = (meeting_t){
-            .context = need->context, .number = need->number, .site = need->site, .one_site = true};
+        *meeting = (meeting_t){.context = need->want->context,
+                               .number = need->number,
+                               .site = need->want->site,
+                               .one_site = true};
         convene(web, meeting);
     }
-    meeting->one_site &= meeting->site.where == need->site.where;
+    meeting->one_site &= meeting->site.where == need->want->site.where;
     ranks_add(&meeting->waiting, rank);
     return meeting;
 }
 
 const meeting_t *meeting_find(const web_t *web, const need_t *need)
 {
-    const uint64_t key[] = {need->context, need->number};
-    return need->kind >= WAITS_COLLECTIVE ? map_find(&web->meetings, key, sizeof(key)) : NULL;
+    const uint64_t key[] = {need->want->context, need->number};
+    return need->want->kind >= WAITS_COLLECTIVE ? map_find(&web->meetings, key, sizeof(key)) : NULL;
 }
 
 void meeting_free(meeting_t *meeting)
@@ -165,8 +172,6 @@ uint32_t wildcard_gate(web_t *web, uint32_t rank, uint64_t context)
     if (known == NULL)
         return *gate;
     RANKS_EACH (sender, &known->groups[key[1]]) {
-        if (sender >= web->size)
-            break;
         gates_link(&web->gates, *gate, sender, false);
     }
     return *gate;

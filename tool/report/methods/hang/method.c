@@ -30,7 +30,7 @@ static void add_event(void *own, const payload_t *event, event_source_t source, 
     process_t process = {.rank = source.rank, .payload = *event};
     opening_t opening;
     if (!study->of_baseline && scene_open(&opening, &process, &summary->gaps, study->pool))
-        scene_add(&episode_with(own, opening.actor.episode, 0)->scene, &opening, &process,
+        scene_add(&episode_with(own, opening.pose.episode, 0)->scene, &opening, &process,
                   &summary->gaps, study->pool);
 }
 

@@ -3,6 +3,7 @@
 
 #include "tool/report/base/heap.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,9 +16,10 @@ typedef struct reader {
     const process_t *process;
     pool_t *pool;
     cursor_t rows;
-    actor_t *actor;
-    uint64_t context;  /* of the latest such row */
-    uint64_t run_room; /* how many more members it may spell out */
+    uint32_t rank;
+    pose_t pose;
+    stand_t *stands;  /* the pose's */
+    uint64_t context; /* of the latest such row */
 } reader_t;
 
 static const char *const cut_short = "hold a state of `hang` that is cut short";
@@ -39,9 +41,9 @@ bool scene_open(opening_t *opening, const process_t *process, gaps_t *gaps, pool
                                      .exited = process->record.state == RECORD_EXITED,
                                      .elapsed_ms = process->record.elapsed_ns / 1000000}};
     opening->actor.flags = (uint32_t)cursor_number(body);
-    opening->actor.after_ms = cursor_number(body);
+    opening->pose.after_ms = cursor_number(body);
     opening->actor.idle_ms = cursor_number(body);
-    opening->actor.episode = cursor_number(body);
+    opening->pose.episode = cursor_number(body);
     opening->past.count = cursor_number(body);
     uint64_t kept = cursor_number(body);
     body->failed |= kept > WAITS_EPISODES;
@@ -79,102 +81,101 @@ static void read_thread(reader_t *reader)
 {
     uint64_t id = cursor_number(&reader->rows);
     stand_t stand = {.stance = (waits_stance_t)number_below(reader, WAITS_STANCES),
-                     .first_need = reader->scene->need_count};
+                     .first_need = reader->pose.need_count};
     stand.site = read_call(reader);
     spot_t spot;
-    if (stand.stance != WAITS_PENDING && stand.stance != WAITS_OUTSIDE && reader->actor->has_spot &&
-        stacks_spot(reader->process, id, &spot)) {
+    if (stand.stance != WAITS_PENDING && stand.stance != WAITS_OUTSIDE &&
+        reader->pose.spot != NULL && stacks_spot(reader->process, id, &spot)) {
         /* The call may have been left by an exception. A Fortran binding has another name. */
         bool in_other = spot.callee != NULL && stand.site.call != NULL &&
                         strncmp(spot.callee, "MPI_", 4) == 0 &&
                         strncasecmp(spot.callee, stand.site.call, strlen(stand.site.call)) != 0;
         stand.in_mpi = spot.in_mpi && !in_other;
-        stand.is_chief = spot.where == reader->actor->spot.where;
+        stand.is_chief = spot.where == reader->pose.spot->where;
     }
-    HEAP_PUSH(reader->scene->stands, reader->scene->stand_count) = stand;
-    reader->actor->stand_count++;
+    HEAP_PUSH(reader->stands, reader->pose.stand_count) = stand;
 }
 
 static void read_need(reader_t *reader)
 {
-    need_t need = {.kind = (waits_need_t)number_below(reader, WAITS_NEEDS)};
-    need.site = read_call(reader);
-    need.context = cursor_number(&reader->rows);
-    need.peer = read_biased(reader, SCENE_MOST_RANKS);
+    want_t want = {.kind = (waits_need_t)number_below(reader, WAITS_NEEDS)};
+    want.site = read_call(reader);
+    want.context = cursor_number(&reader->rows);
+    need_t need = {.peer = read_biased(reader, SCENE_MOST_RANKS)};
     need.tag = read_biased(reader, (uint64_t)INT32_MAX + 1);
     need.number = cursor_number(&reader->rows);
     uint64_t bytes = cursor_number(&reader->rows);
-    need.blocking = bytes == 0;
-    if (need.blocking && need.kind < WAITS_COLLECTIVE)
+    want.blocking = bytes == 0;
+    if (want.blocking && want.kind < WAITS_COLLECTIVE)
         need.number = UINT64_MAX;
-    need.small = bytes > 0 && bytes <= SMALL_BYTES;
-    reader->rows.failed |= reader->actor->stand_count == 0;
+    want.small = bytes > 0 && bytes <= SMALL_BYTES;
+    reader->rows.failed |= reader->pose.stand_count == 0;
     if (reader->rows.failed)
         return;
+    need.want = pool_intern(reader->pool, &want, sizeof(want));
     HEAP_PUSH(reader->scene->needs, reader->scene->need_count) = need;
-    reader->scene->stands[reader->scene->stand_count - 1].need_count++;
+    reader->stands[reader->pose.stand_count - 1].need_count++;
+    reader->pose.need_count++;
 }
 
-/* `group` is NULL to skip it. */
-static void read_group(reader_t *reader, ranks_t *group)
+static roll_t read_roll(reader_t *reader)
 {
-    for (uint64_t length; (length = number_below(reader, SCENE_MOST_RANKS)) > 0;) {
-        uint64_t first = number_below(reader, SCENE_MOST_RANKS);
-        uint64_t step = number_below(reader, SCENE_MOST_RANKS), last = first + (length - 1) * step;
-        reader->rows.failed |= last >= SCENE_MOST_RANKS || (step > 1 && length > reader->run_room);
-        if (group == NULL || reader->rows.failed)
-            continue;
-        ranks_t run = {0};
-        if (step <= 1)
-            HEAP_PUSH(run.ranges, run.count) = (rank_range_t){(uint32_t)first, (uint32_t)last};
-        for (uint64_t i = 0; step > 1 && i < length; i++, reader->run_room--)
-            ranks_add(&run, (uint32_t)(first + i * step));
-        ranks_merge(group, &run);
-        ranks_free(&run);
+    stride_t *strides = NULL;
+    roll_t roll = {0};
+    for (stride_t stride; (stride.length = (uint32_t)number_below(reader, SCENE_MOST_RANKS)) > 0;) {
+        stride.first = (uint32_t)number_below(reader, SCENE_MOST_RANKS);
+        stride.step = (uint32_t)number_below(reader, SCENE_MOST_RANKS);
+        if (!reader->rows.failed)
+            HEAP_PUSH(strides, roll.count) = stride;
     }
+    roll.strides = strides;
+    reader->rows.failed |= !scene_intern_roll(&roll, reader->pool);
+    free(strides);
+    return roll;
 }
 
 static void read_context(reader_t *reader)
 {
     reader->context = cursor_number(&reader->rows);
-    context_t read = {.identity = reader->context, .flags = cursor_number(&reader->rows)};
-    read.type = cursor_number(&reader->rows);
+    context_t context = {.identity = reader->context, .flags = cursor_number(&reader->rows)};
+    context.type = cursor_number(&reader->rows);
     const char *name = cursor_text(&reader->rows, reader->pool);
-    read.name = name[0] != '\0' ? name : NULL;
-    read.made_at = payload_place(&reader->process->payload, cursor_location(&reader->rows),
-                                 pool_text(reader->pool, ""));
-    context_t *context = scene_add_context(reader->scene, &read);
-    bool known = context->groups[0].count > 0;
-    read_group(reader, known ? NULL : &context->groups[0]);
-    read_group(reader, known ? NULL : &context->groups[1]);
+    context.name = name[0] != '\0' ? name : NULL;
+    context.made_at = payload_place(&reader->process->payload, cursor_location(&reader->rows),
+                                    pool_text(reader->pool, ""));
+    context.rolls[0] = read_roll(reader);
+    context.rolls[1] = read_roll(reader);
+    scene_add_context(reader->scene, &context);
 
-    member_t member = {.context = reader->context, .rank = reader->actor->rank};
     history_t history = {0};
-    member.count = cursor_number(&reader->rows);
+    uint64_t entered = cursor_number(&reader->rows);
     for (uint64_t i = 0, count = number_below(reader, WAITS_HISTORY + 1); i < count; i++) {
         history.entered[i].site = read_call(reader);
         history.entered[i].root = read_biased(reader, SCENE_MOST_RANKS);
     }
-    member.history = scene_add_history(reader->scene, &history);
-    if (member.count > 0)
-        HEAP_PUSH(reader->scene->members, reader->scene->member_count) = member;
+    if (entered > 0)
+        scene_add_troupe(reader->scene,
+                         &(troupe_t){reader->context,
+                                     entered,
+                                     pool_intern(reader->pool, &history, sizeof(history)),
+                                     {&(rank_range_t){reader->rank, reader->rank}, 1}});
 }
 
 static void read_channel(reader_t *reader)
 {
     bool outgoing = cursor_number(&reader->rows) != 0;
-    uint32_t self = reader->actor->rank, peer = (uint32_t)number_below(reader, SCENE_MOST_RANKS);
-    traffic_t traffic = {.context = reader->context,
-                         .receiver = outgoing ? peer : self,
-                         .sender = outgoing ? self : peer};
+    uint32_t peer = (uint32_t)number_below(reader, SCENE_MOST_RANKS);
+    channel_t channel = {.context = reader->context,
+                         .receiver = outgoing ? peer : reader->rank,
+                         .sender = outgoing ? reader->rank : peer};
     uint64_t sign = outgoing ? 1 : UINT64_MAX;
-    traffic.tag_class = (uint32_t)number_below(reader, WAITS_TAG_CLASSES);
-    traffic.count = sign * cursor_number(&reader->rows);
-    traffic.tags = sign * cursor_number(&reader->rows);
-    traffic.squares = sign * cursor_number(&reader->rows);
-    traffic.last_tag = (int32_t)number_below(reader, (uint64_t)INT32_MAX + 1);
-    traffic.last_send = read_call(reader);
-    HEAP_PUSH(reader->scene->traffic, reader->scene->traffic_count) = traffic;
+    channel.tag_class = (uint32_t)number_below(reader, WAITS_TAG_CLASSES);
+    channel.count = sign * cursor_number(&reader->rows);
+    channel.tags = sign * cursor_number(&reader->rows);
+    channel.squares = sign * cursor_number(&reader->rows);
+    channel.last_tag = (int32_t)number_below(reader, (uint64_t)INT32_MAX + 1);
+    channel.last_send = read_call(reader);
+    traffic_add(&reader->scene->traffic, &channel);
 }
 
 /* False if it has no end, as when it outgrew its room. */
@@ -200,18 +201,24 @@ void scene_add(scene_t *scene, opening_t *opening, const process_t *process, gap
         if (rank < SCENE_MOST_RANKS && !rest->failed)
             ranks_add(&scene->silent, (uint32_t)rank);
     }
-    reader_t reader = {scene, process, pool, cursor_bytes(rest), actor, 0, SCENE_MOST_RANKS};
+    reader_t reader = {scene,       process,       pool, cursor_bytes(rest),
+                       actor->rank, opening->pose, NULL, 0};
     bool pictured = cursor_number(rest) != 0;
 
-    actor->first_stand = scene->stand_count;
+    actor->first_need = scene->need_count;
     /* The stack of one that exits shows the exit, as from a handler for SIGTERM. */
-    actor->has_spot = !actor->exited && stacks_spot(process, 0, &actor->spot);
+    spot_t spot;
+    if (!actor->exited && stacks_spot(process, 0, &spot))
+        reader.pose.spot = scene_intern_spot(&spot, pool);
     if (rest->failed || (pictured && !read_picture(&reader))) {
         gaps_add(gaps, process->rank, cut_short);
         actor->flags &= ~(uint32_t)WAITS_STEADY;
     }
     /* A dying process samples itself, and knows that it has made no call since its picture. */
-    if (actor->has_spot && process->record.state == RECORD_SIGNALLED)
+    if (reader.pose.spot != NULL && process->record.state == RECORD_SIGNALLED)
         actor->flags |= WAITS_SAMPLED;
+    reader.pose.stands = reader.stands;
+    actor->pose = scene_intern_pose(reader.pose, pool);
+    free(reader.stands);
     HEAP_PUSH(scene->actors, scene->actor_count) = *actor;
 }

@@ -39,7 +39,7 @@ static void tell_computing(const teller_t *teller, const ranks_t *suspects, find
     ranks_t named = story_least(teller, suspects, &reason);
     uint32_t rank = ranks_first(&named);
     const part_t *part = &teller->web->parts[rank];
-    spot_t spot = part->actor->has_spot ? part->actor->spot : (spot_t){0};
+    spot_t spot = part->actor->pose->spot != NULL ? *part->actor->pose->spot : (spot_t){0};
 
     char *text = heap_format("%s %s %s", ranks_phrase(&named, teller->page.pool),
                              verb(teller, &named), spot.asleep ? "blocked" : "computing");
@@ -76,13 +76,16 @@ static void tell_inside(const teller_t *teller, const ranks_t *suspects, finding
     uint32_t rank = ranks_first(&named);
     const part_t *part = &teller->web->parts[rank];
     call_site_t site = story_site(teller->web, rank);
-    const char *call = part->stand != NULL ? part->stand->site.call : part->actor->spot.callee;
+    const spot_t *spot = part->actor->pose->spot;
+    const char *call = part->stand != NULL ? part->stand->site.call
+                       : spot != NULL      ? spot->callee
+                                           : NULL;
     char *text =
         heap_format("%s %s in %s%s", ranks_phrase(&named, teller->page.pool), verb(teller, &named),
                     call != NULL ? call : "MPI", for_how_long(teller, part->actor));
-    if (part->need != NULL && part->need->kind >= WAITS_COLLECTIVE)
+    if (part->need != NULL && part->need->want->kind >= WAITS_COLLECTIVE)
         heap_append(&text, ", though all members have called it: their arguments may differ");
-    else if (part->need != NULL && part->need->kind != WAITS_UNKNOWN &&
+    else if (part->need != NULL && part->need->want->kind != WAITS_UNKNOWN &&
              part->need->peer != WAITS_NONE)
         heap_append(&text, ", though the message has both its send and its receive");
     finding_t finding = {
@@ -111,7 +114,7 @@ static ranks_t inside_suspects(const web_t *web)
     ranks_t receivers = {0};
     for (uint32_t rank = 0; rank < web->size; rank++)
         if (web->parts[rank].role == ROLE_INSIDE && web->parts[rank].need != NULL &&
-            web->parts[rank].need->kind == WAITS_RECEIVE)
+            web->parts[rank].need->want->kind == WAITS_RECEIVE)
             ranks_add(&receivers, rank);
     return receivers.count > 0 ? receivers : web_ranks(web, ROLE_INSIDE);
 }

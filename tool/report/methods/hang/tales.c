@@ -99,16 +99,6 @@ static bool has_skipped(const teller_t *teller, const meeting_t *meeting, const 
                      theirs->function == skipped->function && theirs->line > skipped->line);
 }
 
-static ranks_t common(const ranks_t *a, const ranks_t *b)
-{
-    ranks_t both = {0};
-    RANKS_EACH (rank, a) {
-        if (ranks_contain(b, rank))
-            ranks_add(&both, rank);
-    }
-    return both;
-}
-
 static bool tell_collective(const teller_t *teller, const knot_t *knot, tale_t *tale)
 {
     const meeting_t *meeting = knot->meeting;
@@ -116,7 +106,8 @@ static bool tell_collective(const teller_t *teller, const knot_t *knot, tale_t *
         tell_mismatch(teller, meeting, tale);
         return true;
     }
-    ranks_t absent = common(&meeting->absent, knot->done.count > 0 ? &knot->done : &knot->ranks);
+    ranks_t absent =
+        ranks_within(&meeting->absent, knot->done.count > 0 ? &knot->done : &knot->ranks);
     uint64_t away = ranks_size(&absent), there = ranks_size(&meeting->waiting);
     bool told = away > 0 && (knot->done.count > 0 || there < away ||
                              (away < there && (ranks_size(&knot->ranks) > 2 * away ||
@@ -131,7 +122,7 @@ static bool tell_collective(const teller_t *teller, const knot_t *knot, tale_t *
 static const stray_t *near_miss(const web_t *web, uint32_t rank)
 {
     const need_t *need = web->parts[rank].need;
-    if (need == NULL || (need->kind != WAITS_RECEIVE && need->kind != WAITS_PROBE))
+    if (need == NULL || (need->want->kind != WAITS_RECEIVE && need->want->kind != WAITS_PROBE))
         return NULL;
     stray_t *strays;
     const stray_t *best = NULL;
@@ -139,7 +130,7 @@ static const stray_t *near_miss(const web_t *web, uint32_t rank)
     for (size_t i = 0, count = ledger_find(web->ledger, rank, WAITS_ANY, &strays); i < count; i++) {
         const stray_t *stray = &strays[i];
         bool from_peer = need->peer == WAITS_ANY || stray->sender == (uint32_t)need->peer;
-        int score = 2 * from_peer + (stray->context == need->context) +
+        int score = 2 * from_peer + (stray->context == need->want->context) +
                     (need->tag == WAITS_ANY || stray->tag == need->tag);
         /* It differs in one of source, communicator and tag. */
         if (score >= (from_peer ? 3 : 2) && score > best_score && !stray->expected &&
@@ -172,7 +163,7 @@ static bool has_near_miss(const web_t *web, uint32_t rank)
 static bool waits_for_message(const web_t *web, uint32_t rank)
 {
     const need_t *need = web->parts[rank].need;
-    return need != NULL && need->kind < WAITS_COLLECTIVE;
+    return need != NULL && need->want->kind < WAITS_COLLECTIVE;
 }
 
 static bool polls(const web_t *web, uint32_t rank)
@@ -301,7 +292,7 @@ static void add_finding(const teller_t *teller, tale_t *tale, uint64_t count, fi
                         page_counted(&teller->page, count - 1, "more case"));
     finding_t *added = story_add(teller, findings, finding, &tale->named, &tale->causes);
     const part_t *part = &teller->web->parts[tale->rank];
-    if (part->need != NULL && part->stand->site.where != part->need->site.where)
+    if (part->need != NULL && part->stand->site.where != part->need->want->site.where)
         story_relate(added, 0, tale->rank, part->stand->site, (awaited_t){0});
     if (tale->stray != NULL)
         add_stray(teller, tale, added);
@@ -316,17 +307,21 @@ typedef struct repeated {
 void story_of_knots(const teller_t *teller, findings_t *findings)
 {
     map_t knots = web_knots(teller->web), tales = {0};
+    /* Most tales of a job with many knots are dropped, and their words with them. */
+    pool_t scratch = {0};
     teller_t quick = *teller;
+    if (knots.count > MOST_TALES)
+        quick = (teller_t){.web = teller->web, .page = {.pool = &scratch}};
     for (size_t i = 0; i < knots.count; i++) {
         knot_t *knot = map_at(&knots, i);
-        quick.summary = knots.count <= MOST_TALES ? teller->summary : NULL;
         tale_t tale = tell(&quick, knot);
+        pool_free(&scratch);
         repeated_t *known = map_get(&tales, &tale.site, sizeof(tale.site), sizeof(*known), NULL);
         if (known->count++ == 0) {
             known->tale = tale;
         } else {
-            ranks_merge(&known->tale.named, &tale.named);
-            ranks_merge(&known->tale.causes, &tale.causes);
+            ranks_pile_all(&known->tale.named, &tale.named);
+            ranks_pile_all(&known->tale.causes, &tale.causes);
             ranks_free(&tale.named);
             ranks_free(&tale.causes);
             free(tale.text);
@@ -336,6 +331,8 @@ void story_of_knots(const teller_t *teller, findings_t *findings)
     }
     for (size_t i = 0; i < tales.count; i++) {
         repeated_t *known = map_at(&tales, i);
+        ranks_sort(&known->tale.named);
+        ranks_sort(&known->tale.causes);
         if (i < MOST_TALES)
             add_finding(teller, &known->tale, known->count, findings);
         else

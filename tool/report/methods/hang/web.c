@@ -22,10 +22,10 @@ static bool is_in_a_call(const stand_t *stand)
     return stand->stance != WAITS_OUTSIDE && stand->stance != WAITS_PENDING;
 }
 
-static const stand_t *first_stand(const scene_t *scene, const actor_t *actor, bool in_a_call)
+static const stand_t *first_stand(const actor_t *actor, bool in_a_call)
 {
-    for (size_t i = 0; actor != NULL && i < actor->stand_count; i++) {
-        const stand_t *stand = &scene->stands[actor->first_stand + i];
+    for (size_t i = 0; actor != NULL && i < actor->pose->stand_count; i++) {
+        const stand_t *stand = &actor->pose->stands[i];
         if (is_in_a_call(stand) == in_a_call && stand->stance != WAITS_PENDING)
             return stand;
     }
@@ -34,32 +34,32 @@ static const stand_t *first_stand(const scene_t *scene, const actor_t *actor, bo
 
 static assessment_t assess_message(web_t *web, uint32_t rank, const need_t *need, uint32_t peer)
 {
-    bool receives = need->kind == WAITS_RECEIVE || need->kind == WAITS_PROBE;
+    bool receives = need->want->kind == WAITS_RECEIVE || need->want->kind == WAITS_PROBE;
     bool pictured = peer != GATE_NONE && web->parts[peer].actor != NULL &&
-                    web->parts[peer].actor->stand_count > 0;
+                    web->parts[peer].actor->pose->stand_count > 0;
     bool matched = receives ? web->ledger->matched[need - web->scene->needs]
                             : pictured && ledger_has_taker(web->ledger, rank, need);
     if (receives && !matched && need->peer == WAITS_ANY)
-        return (assessment_t){UNMET, wildcard_gate(web, rank, need->context)};
+        return (assessment_t){UNMET, wildcard_gate(web, rank, need->want->context)};
     if (peer == GATE_NONE)
         return (assessment_t){UNDERWAY, GATE_NONE};
     if (!matched)
-        return (assessment_t){need->kind == WAITS_SEND ? OFFERED : UNMET, peer};
+        return (assessment_t){need->want->kind == WAITS_SEND ? OFFERED : UNMET, peer};
     /* A transfer may need both ends to be in the library. */
-    bool served = first_stand(web->scene, web->parts[peer].actor, true) != NULL;
-    return (assessment_t){need->small && served ? MET : UNDERWAY, peer};
+    bool served = first_stand(web->parts[peer].actor, true) != NULL;
+    return (assessment_t){need->want->small && served ? MET : UNDERWAY, peer};
 }
 
 static assessment_t assess(web_t *web, uint32_t rank, const need_t *need)
 {
-    const context_t *context = scene_context(web->scene, need->context);
+    const context_t *context = scene_context(web->scene, need->want->context);
     uint32_t peer =
         need->peer >= 0 && (uint32_t)need->peer < web->size ? (uint32_t)need->peer : GATE_NONE;
     bool doubtful = context == NULL || (context->flags & WAITS_CONTEXT_VAGUE) ||
-                    need->kind == WAITS_LOOSE_COLLECTIVE;
-    if (need->kind == WAITS_UNKNOWN || (doubtful && web->rigour != RIGOUR_GUESS))
+                    need->want->kind == WAITS_LOOSE_COLLECTIVE;
+    if (need->want->kind == WAITS_UNKNOWN || (doubtful && web->rigour != RIGOUR_GUESS))
         return (assessment_t){UNDERWAY, peer};
-    if (need->kind < WAITS_COLLECTIVE)
+    if (need->want->kind < WAITS_COLLECTIVE)
         return assess_message(web, rank, need, peer);
     const meeting_t *meeting = meeting_join(web, rank, need);
     bool complete = meeting->absent.count == 0 && meeting->odd.count == 0;
@@ -71,10 +71,10 @@ static assessment_t assess(web_t *web, uint32_t rank, const need_t *need)
 static bool weave_stand(web_t *web, uint32_t rank, const stand_t *stand)
 {
     assessment_t *assessed = heap_zeroed(stand->need_count * sizeof(*assessed));
-    const need_t *needs = web->scene->needs + stand->first_need;
+    size_t first = web->parts[rank].actor->first_need + stand->first_need;
     size_t counts[UNMET + 1] = {0};
     for (size_t i = 0; i < stand->need_count; i++) {
-        assessed[i] = assess(web, rank, &needs[i]);
+        assessed[i] = assess(web, rank, &web->scene->needs[first + i]);
         counts[assessed[i].standing]++;
     }
     bool all = stand->stance == WAITS_FOR_ALL && counts[UNMET] > 0;
@@ -87,7 +87,7 @@ static bool weave_stand(web_t *web, uint32_t rank, const stand_t *stand)
         bool holds = assessed[i].standing >= (all ? UNMET : OFFERED);
         if (assessed[i].standing != MET && assessed[i].gate != GATE_NONE) {
             gates_link(&web->gates, gate, assessed[i].gate, !holds);
-            web->need_gates[stand->first_need + i] = holds ? assessed[i].gate : GATE_NONE;
+            web->need_gates[first + i] = holds ? assessed[i].gate : GATE_NONE;
         }
     }
     free(assessed);
@@ -101,8 +101,8 @@ static bool is_proven_blocked(const web_t *web, const actor_t *actor)
     if ((actor->flags & required) != required ||
         (actor->flags & (WAITS_SAMPLED | WAITS_ALONE)) == WAITS_SAMPLED)
         return false;
-    for (size_t i = 0; i < actor->stand_count; i++) {
-        const stand_t *stand = &web->scene->stands[actor->first_stand + i];
+    for (size_t i = 0; i < actor->pose->stand_count; i++) {
+        const stand_t *stand = &actor->pose->stands[i];
         bool elsewhere = (actor->flags & WAITS_SAMPLED) && !stand->in_mpi;
         if (stand->stance == WAITS_POLLING || (is_in_a_call(stand) && elsewhere))
             return false;
@@ -110,10 +110,10 @@ static bool is_proven_blocked(const web_t *web, const actor_t *actor)
     return true;
 }
 
-static bool chief_polls(const scene_t *scene, const actor_t *actor)
+static bool chief_polls(const actor_t *actor)
 {
-    for (size_t i = 0; i < actor->stand_count; i++) {
-        const stand_t *stand = &scene->stands[actor->first_stand + i];
+    for (size_t i = 0; i < actor->pose->stand_count; i++) {
+        const stand_t *stand = &actor->pose->stands[i];
         if (stand->stance == WAITS_POLLING && stand->is_chief)
             return true;
     }
@@ -123,22 +123,23 @@ static bool chief_polls(const scene_t *scene, const actor_t *actor)
 static role_t role_of(const web_t *web, uint32_t rank, const ranks_t *silent)
 {
     const actor_t *actor = web->parts[rank].actor;
-    const stand_t *stand = first_stand(web->scene, actor, true);
+    const stand_t *stand = first_stand(actor, true);
     if (ranks_contain(silent, rank))
         return ROLE_SILENT;
     if (actor == NULL)
         return ROLE_MISSING;
     if ((actor->flags & WAITS_FINISHED) || actor->exited)
         return ROLE_DONE;
-    if (actor->stand_count == 0)
+    if (actor->pose->stand_count == 0)
         return ROLE_MOVING;
-    bool sampled = actor->has_spot && (actor->flags & WAITS_SAMPLED);
+    bool sampled = actor->pose->spot != NULL && (actor->flags & WAITS_SAMPLED);
     if (stand == NULL)
-        return sampled && actor->spot.in_mpi && (actor->flags & WAITS_STEADY) && actor->spot.asleep
+        return sampled && actor->pose->spot->in_mpi && (actor->flags & WAITS_STEADY) &&
+                       actor->pose->spot->asleep
                    ? ROLE_INSIDE
                    : ROLE_COMPUTING;
     /* It is in a callback, or in a thread that the one in MPI does not wait for. */
-    if (sampled && !actor->spot.in_mpi && !chief_polls(web->scene, actor))
+    if (sampled && !actor->pose->spot->in_mpi && !chief_polls(actor))
         return ROLE_COMPUTING;
     if (stand->stance == WAITS_STARTING)
         return ROLE_STARTING;
@@ -150,8 +151,8 @@ static void weave_rank(web_t *web, uint32_t rank)
     part_t *part = &web->parts[rank];
     const actor_t *actor = part->actor;
     bool waits = false;
-    for (size_t i = 0; part->role == ROLE_WAITING && i < actor->stand_count; i++) {
-        const stand_t *stand = &web->scene->stands[actor->first_stand + i];
+    for (size_t i = 0; part->role == ROLE_WAITING && i < actor->pose->stand_count; i++) {
+        const stand_t *stand = &actor->pose->stands[i];
         if (is_in_a_call(stand))
             waits |= weave_stand(web, rank, stand);
     }
@@ -200,12 +201,13 @@ static void choose_need(web_t *web, uint32_t rank)
 {
     part_t *part = &web->parts[rank];
     int best = 0;
-    for (size_t i = 0; part->actor != NULL && i < part->actor->stand_count; i++) {
-        const stand_t *stand = &web->scene->stands[part->actor->first_stand + i];
+    for (size_t i = 0; part->actor != NULL && i < part->actor->pose->stand_count; i++) {
+        const stand_t *stand = &part->actor->pose->stands[i];
         for (size_t k = 0; is_in_a_call(stand) && k < stand->need_count; k++) {
-            const need_t *need = &web->scene->needs[stand->first_need + k];
-            int weight = weight_of(web, rank, stand->first_need + k) +
-                         (stand->stance != WAITS_POLLING ? BLOCKED_WEIGHT : 0);
+            size_t index = part->actor->first_need + stand->first_need + k;
+            const need_t *need = &web->scene->needs[index];
+            int weight =
+                weight_of(web, rank, index) + (stand->stance != WAITS_POLLING ? BLOCKED_WEIGHT : 0);
             if (weight > best || (weight == best && need->number < part->need->number)) {
                 best = weight;
                 part->stand = stand;
@@ -230,7 +232,7 @@ web_t web_weave(const scene_t *scene, const ledger_t *ledger, uint32_t size, con
         part_t *part = &web.parts[gates_add(&web.gates, false, true)];
         part->actor = scene_actor(scene, rank);
         part->role = role_of(&web, rank, silent);
-        part->stand = first_stand(scene, part->actor, true);
+        part->stand = first_stand(part->actor, true);
     }
     for (uint32_t rank = 0; rank < size; rank++)
         weave_rank(&web, rank);
@@ -242,7 +244,7 @@ web_t web_weave(const scene_t *scene, const ledger_t *ledger, uint32_t size, con
         if (part->role == ROLE_WAITING || part->role == ROLE_INSIDE)
             choose_need(&web, rank);
         else if (part->role == ROLE_COMPUTING && part->stand == NULL)
-            part->stand = first_stand(scene, part->actor, false);
+            part->stand = first_stand(part->actor, false);
     }
     return web;
 }

@@ -32,6 +32,7 @@ typedef struct meeting {
     bool one_site;    /* all wait at that one */
     ranks_t waiting;
     ranks_t absent;
+    uint64_t absent_size;
 
     /* If the members disagree on this or an earlier one: the fewest that made one call. */
     ranks_t odd;

@@ -43,21 +43,22 @@ call_site_t story_site(const web_t *web, uint32_t rank)
 {
     const part_t *part = &web->parts[rank];
     bool outside = part->role == ROLE_COMPUTING || part->role == ROLE_SILENT || part->stand == NULL;
-    const place_t *spot =
-        part->actor != NULL && part->actor->has_spot ? part->actor->spot.where : NULL;
+    const place_t *spot = part->actor != NULL && part->actor->pose->spot != NULL
+                              ? part->actor->pose->spot->where
+                              : NULL;
     if (outside)
         return (call_site_t){NULL, spot};
-    call_site_t site = part->need != NULL ? part->need->site : part->stand->site;
+    call_site_t site = part->need != NULL ? part->need->want->site : part->stand->site;
     /* An interpreter's own frames say nothing, and only a stack sample has those of its program. */
     if (site.where == NULL || (site.where->file == NULL && spot != NULL && spot->file != NULL &&
-                               part->actor->spot.in_mpi))
+                               part->actor->pose->spot->in_mpi))
         site.where = spot;
     return site;
 }
 
 static bool is_message(const need_t *need)
 {
-    return need->kind != WAITS_UNKNOWN && need->kind < WAITS_COLLECTIVE;
+    return need->want->kind != WAITS_UNKNOWN && need->want->kind < WAITS_COLLECTIVE;
 }
 
 /* `peers` are those of a message, or the absent members of a collective. */
@@ -65,18 +66,21 @@ static awaited_t describe(const teller_t *teller, const need_t *need, const rank
                           bool one_tag)
 {
     pool_t *pool = teller->page.pool;
-    awaited_t awaited = {.communicator = story_context_name(teller, need->context),
+    awaited_t awaited = {.communicator = story_context_name(teller, need->want->context),
                          .has_tag = is_message(need) && one_tag && need->tag != WAITS_NONE,
                          .tag = need->tag};
-    const char *direction = need->kind >= WAITS_COLLECTIVE || need->kind == WAITS_UNKNOWN ? "for"
-                            : need->kind >= WAITS_RECEIVE                                 ? "from"
-                                                                                          : "to";
+    const char *direction =
+        need->want->kind >= WAITS_COLLECTIVE || need->want->kind == WAITS_UNKNOWN ? "for"
+        : need->want->kind >= WAITS_RECEIVE                                       ? "from"
+                                                                                  : "to";
     char *text = NULL;
     if (need->peer == WAITS_ANY) {
         awaited.peers = "any";
         heap_append(&text, "from any rank");
     } else if (peers->count > 0) {
-        awaited.peers = pool_take(pool, ranks_text(peers));
+        char *all = ranks_text(peers); /* too long for a string of the pool */
+        awaited.peers = pool_intern(pool, all, strlen(all) + 1);
+        free(all);
         heap_append(&text, "%s %s", direction, ranks_phrase(peers, pool));
     }
     if (awaited.has_tag && need->tag >= 0)
@@ -89,13 +93,13 @@ static awaited_t describe(const teller_t *teller, const need_t *need, const rank
     return awaited;
 }
 
-static void add_peers(const web_t *web, const need_t *need, ranks_t *peers)
+static void pile_peers(const web_t *web, const need_t *need, ranks_t *pile)
 {
     const meeting_t *meeting = meeting_find(web, need);
     if (meeting != NULL)
-        ranks_merge(peers, &meeting->absent);
+        ranks_pile_all(pile, &meeting->absent);
     else if (need->peer >= 0)
-        ranks_add(peers, (uint32_t)need->peer);
+        ranks_pile(pile, (rank_range_t){(uint32_t)need->peer, (uint32_t)need->peer});
 }
 
 const char *story_of_rank(const teller_t *teller, uint32_t rank)
@@ -110,10 +114,11 @@ const char *story_of_rank(const teller_t *teller, uint32_t rank)
                              stand->site.call != NULL ? stand->site.call : "MPI");
     if (part->need != NULL) {
         ranks_t peers = {0};
-        add_peers(teller->web, part->need, &peers);
+        pile_peers(teller->web, part->need, &peers);
+        ranks_sort(&peers);
         const char *phrase = describe(teller, part->need, &peers, true).phrase;
-        if (part->need->site.call != stand->site.call && part->need->site.call != NULL)
-            heap_append(&text, " for %s", part->need->site.call);
+        if (part->need->want->site.call != stand->site.call && part->need->want->site.call != NULL)
+            heap_append(&text, " for %s", part->need->want->site.call);
         if (phrase != NULL)
             heap_append(&text, " (%s)", phrase);
         ranks_free(&peers);
@@ -137,13 +142,13 @@ static void gather(const teller_t *teller, map_t *gatherings, uint32_t rank, boo
 {
     const part_t *part = &teller->web->parts[rank];
     const need_t *need = part->need;
-    bool collective = need != NULL && need->kind >= WAITS_COLLECTIVE;
+    bool collective = need != NULL && need->want->kind >= WAITS_COLLECTIVE;
     group_key_t key = {.site = story_site(teller->web, rank),
-                       .context = need != NULL ? need->context : 0,
+                       .context = need != NULL ? need->want->context : 0,
                        .number =
                            collective ? need->number : need != NULL && need->peer == WAITS_ANY,
                        .role = part->role,
-                       .kind = need != NULL ? need->kind : 0,
+                       .kind = need != NULL ? need->want->kind : 0,
                        .own_rank = apart && !collective && need != NULL ? rank + 2 : named};
     bool added;
     gathering_t *gathering = map_get(gatherings, &key, sizeof(key), sizeof(*gathering), &added);
@@ -155,7 +160,7 @@ static void gather(const teller_t *teller, map_t *gatherings, uint32_t rank, boo
     ranks_add(&gathering->group.related.ranks, rank);
     if (need != NULL && (added || !collective)) {
         gathering->several_tags |= need->tag != gathering->need->tag;
-        add_peers(teller->web, need, &gathering->group.awaits);
+        pile_peers(teller->web, need, &gathering->group.awaits);
     }
 }
 
@@ -183,6 +188,7 @@ groups_t story_groups(const teller_t *teller, const bool *marks, const ranks_t *
     for (size_t i = 0; i < gatherings.count; i++) {
         gathering_t *gathering = map_at(&gatherings, i);
         group_t *group = &gathering->group;
+        ranks_sort(&group->awaits);
         if (gathering->need != NULL)
             group->related.awaited =
                 describe(teller, gathering->need, &group->awaits, !gathering->several_tags);
