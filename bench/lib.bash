@@ -25,11 +25,6 @@ bench_start() {
     cd "$WORK" || exit 2
 }
 
-# Usage: links_mpi FILE. Whether a program or a tool is linked to the MPI in use.
-links_mpi() {
-    [[ $(ldd "$1" 2>/dev/null) == *"$(basename "$MPILIB") =>"* ]]
-}
-
 # Prints the peers that were built for the MPI in use, one a line.
 bench_peers() {
     local peer

@@ -22,3 +22,12 @@ use_mpi() {
     export UCX_TLS=self,sm HYDRA_IFACE=lo
     export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 }
+
+# Usage: links_mpi BINARY. Whether it loads the very library of the MPI in use; versions share names.
+links_mpi() {
+    local library
+    while read -r _ _ library _; do
+        [ ! "$library" -ef "$MPILIB" ] || return 0
+    done < <(ldd "$1" 2>/dev/null)
+    return 1
+}

@@ -5,8 +5,7 @@ load ../lib/common
 
 setup() {
     common_setup
-    [[ $(ldd "$(command -v hpcc)") == *"$(basename "$MPILIB") =>"* ]] ||
-        skip "Debian builds its applications for another MPI"
+    needs_application hpcc
 }
 
 assert_clean() {

@@ -6,8 +6,7 @@ load core
 
 setup() {
     common_setup
-    ldd "$(command -v hpcc)" | awk '/libmpi/ { print $3 }' | xargs realpath | grep -qxF "$(realpath "$MPILIB")" ||
-        skip "Debian builds its applications for another MPI"
+    needs_application hpcc
 }
 
 @test "hpcc verifies its results under a stack, whose layers agree" {

@@ -112,9 +112,7 @@ check_fortran() {
 }
 
 @test "mpi4py's calls are seen once" {
-    extension=$(/usr/bin/python3 -c 'import mpi4py, glob; print(glob.glob(mpi4py.__path__[0] + "/MPI*.so")[0])')
-    ldd "$extension" | grep -qF "$(realpath "$MPILIB" | xargs basename | cut -d . -f 1-3) " ||
-        skip "Debian's mpi4py is built for another MPI"
+    needs_application mpi4py
     stack "$(counter top)" profile
     preloaded 2 /usr/bin/python3 -c 'from mpi4py import MPI
 for _ in range(7): MPI.COMM_WORLD.Barrier()

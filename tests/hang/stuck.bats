@@ -115,7 +115,7 @@ setup_file() {
 }
 
 @test "a hang in Python" {
-    only_on openmpi "Debian's mpi4py is built for Open MPI"
+    needs_application mpi4py
     assert_cause python hang 1 stuck.py '# endless'
     assert_equal "$(related python stuck.py '# waiting' .ranks)" 0,2
     run "$STRATA" report "$BATS_FILE_TMPDIR/python" --all

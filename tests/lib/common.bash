@@ -74,6 +74,17 @@ only_on() {
     [ "$MPI" = "$1" ] || skip "$2"
 }
 
+# Usage: needs_application COMMAND|mpi4py. Skips unless Debian built it for the library under test.
+needs_application() {
+    local binary
+    if [ "$1" = mpi4py ]; then
+        binary=$(echo /usr/lib/python3/dist-packages/mpi4py/MPI*.so)
+    else
+        binary=$(command -v "$1") || skip "$1 is not installed"
+    fi
+    links_mpi "$binary" || skip "Debian's $1 is built for another MPI"
+}
+
 # Usage: line_of SOURCE MARK. The number of the one line that holds the mark.
 line_of() {
     grep -nF -- "$2" "$ROOT/$1" | cut -d : -f 1

@@ -58,7 +58,7 @@ audited() {
 }
 
 @test "paths are exact in Python" {
-    only_on openmpi "Debian's mpi4py is built for it"
+    needs_application mpi4py
     audited '' 1 /usr/bin/python3 -c 'from mpi4py import MPI
 for _ in range(50): MPI.COMM_WORLD.Barrier(); list(map(lambda _: MPI.COMM_WORLD.Barrier(), [1]))'
     assert_contains "$output" 'wrong=0 lost=0'

@@ -66,7 +66,7 @@ fail_by() {
 }
 
 @test "a Python program shows its own lines" {
-    only_on openmpi "Debian's mpi4py is built for Open MPI"
+    needs_application mpi4py
     preloaded 2 /usr/bin/python3 "$ROOT/$PROGRAMS/stuck.py"
     assert_contains "$(stacks)" "0/1:<module>,gather,MPI_"
     assert_equal "$(lines_in gather) $(lines_in refine)" \
