@@ -147,9 +147,9 @@ place_t expression_run(const context_t *context, Dwarf_Attribute *attribute, con
     machine_t machine = {context, attribute, .place.kind = PLACE_MEMORY};
     for (size_t i = 0; i < count; i++)
         if (!execute(&machine, &ops[i]))
-            return (place_t){PLACE_NONE};
+            return (place_t){.kind = PLACE_NONE};
     if (machine.depth == 0)
-        return (place_t){PLACE_NONE};
+        return (place_t){.kind = PLACE_NONE};
     machine.place.value = machine.stack[machine.depth - 1];
     return machine.place;
 }
@@ -161,7 +161,7 @@ static place_t run_attribute(Dwarf_Die *die, unsigned name, const context_t *con
     size_t count;
     if (dwarf_attr(die, name, &attribute) == NULL ||
         dwarf_getlocation_addr(&attribute, context->pc, &ops, &count, 1) != 1)
-        return (place_t){PLACE_NONE};
+        return (place_t){.kind = PLACE_NONE};
     place_t place = expression_run(context, &attribute, ops, count);
     Dwarf_Block single;
     place.listed = dwarf_formblock(&attribute, &single) != 0;
