@@ -5,6 +5,7 @@
 #include "config/value.h"
 #include "patcher/mpi_family.h"
 #include "tool/cli.h"
+#include "tool/report/methods/method.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@ const char modules_help[] =
     "Usage: strata modules [NAME] [--mpi mpich|openmpi]\n"
     "Lists the modules, providers and presets, with their options. With the NAME or the path\n"
     "of one, shows all about it. Modules in the folders of PNMPI_LIB_PATH are listed too.\n"
+    "\n"
+    "  --mpi MPI   show the modules as built for mpich, or for openmpi\n"
     "\n"
     "Examples:\n"
     "  strata modules\n"
@@ -143,6 +146,23 @@ static void print_group(const cli_t *cli, const config_request_t *request, group
         putchar('\n');
 }
 
+static void print_analyses(const cli_t *cli)
+{
+    puts("\nAnalyses (their options are for `strata report --set`):");
+    for (const method_t *const *method = methods_all(); *method != NULL; method++)
+        for (const method_setting_t *known = (*method)->settings; known && known->name; known++)
+            print_paragraph(cli, known->expects, printf("  %s", known->name), NAME_COLUMN);
+}
+
+static void print_types(const cli_t *cli)
+{
+    puts("\nValues:");
+    for (strata_option_type_t type = STRATA_OPT_FLAG; config_type(type) != NULL; type++)
+        if (type != STRATA_OPT_FLAG && type != STRATA_OPT_CHOICE)
+            print_paragraph(cli, config_type(type)->expected,
+                            printf("  %s", config_type(type)->name), NAME_COLUMN);
+}
+
 static void print_all(const cli_t *cli, const config_request_t *request)
 {
     for (group_t group = 0; group < GROUP_COUNT; group++)
@@ -154,6 +174,8 @@ static void print_all(const cli_t *cli, const config_request_t *request)
         if (location.kind == CONFIG_PRESET)
             print_preset(cli, *request, location);
     }
+    print_analyses(cli);
+    print_types(cli);
 }
 
 int modules_command(const cli_t *cli)

@@ -6,28 +6,36 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/base.h>
 #include <string.h>
 
 static int usage(FILE *stream, int status)
 {
     fputs("Usage: pnmpi-patch [-v] [-c] <in-tool> <out-tool> [<prefix>]\n"
-          "  -v      list the symbols that are renamed\n"
-          "  -c      copy, and rename nothing\n"
-          "  prefix  three characters to replace the MPI of each MPI_X\n",
+          "Copies a shared library, object file or archive, and turns its calls to PMPI_X into\n"
+          "calls to XMPI_X. Strata runs a tool either way.\n"
+          "\n"
+          "  -v         list the symbols that are renamed\n"
+          "  -c         copy, and rename nothing\n"
+          "  prefix     three characters to replace the MPI of each MPI_X\n"
+          "  --version  print the version\n",
           stream);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct option help[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option flags[] = {
+        {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, {0}};
     renaming_t renaming = {0};
     bool copy_only = false;
-    for (int option; (option = getopt_long(argc, argv, "vch", help, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "vch", flags, NULL)) != -1;) {
         if (option == 'v')
             renaming.verbose = true;
         else if (option == 'c')
             copy_only = true;
+        else if (option == 'V')
+            return puts("pnmpi-patch (strata " STRATA_VERSION ")") < 0;
         else
             return option == 'h' ? usage(stdout, EXIT_SUCCESS) : usage(stderr, EXIT_FAILURE);
     }
