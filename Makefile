@@ -6,7 +6,15 @@ DESTDIR ?=## a staging folder put before PREFIX
 BUILD ?= build## where everything generated goes
 CFLAGS ?= -O2 -g## optimisation and debugging flags
 MPICC ?=## the MPI compiler wrappers to build for (default: all that are found)
+MANUAL ?= yes## no: leave out the man pages and completion, which need to run what is built
 TESTS ?=## the files or folders under tests/ that `make test` runs (default: all)
+
+# Not every shell expands the ~ of PREFIX=~/strata.
+override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(HOME)$(subst ^~,,^$(PREFIX)),$(PREFIX))
+override PREFIX := $(if $(filter-out /%,$(firstword $(PREFIX))),$(CURDIR)/)$(PREFIX)
+
+# Any text, as one word of the shell's.
+quoted = '$(subst ','\'',$(1))'
 
 VERSION := $(shell sed -n 's/^\#define STRATA_VERSION "\(.*\)"/\1/p' include/strata/base.h)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(WERROR)
@@ -22,17 +30,17 @@ COMPILE = $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS)
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 # Goals that install packages first, or need none, must start without looking for any.
-ifneq ($(filter-out help clean test demo dist format,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out help clean test demo dist deb uninstall format,$(or $(MAKECMDGOALS),all)),)
 include $(BUILD)/found.mk
 MPIS := $(strip $(foreach mpi,mpich openmpi,$(if $(MPICC_$(mpi)),$(mpi))))
-include $(wildcard */build.mk)
+include $(sort $(wildcard */build.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif
 
 # Sets MPICC_x and MPILIB_x for each MPI family x, or stops with a list of what is missing.
 $(BUILD)/found.mk: scripts/find-dependencies FORCE
 	@mkdir -p $(@D)
-	@CC='$(CC)' scripts/find-dependencies $@ $(MPICC)
+	@CC=$(call quoted,$(CC)) CPPFLAGS=$(call quoted,$(CPPFLAGS)) scripts/find-dependencies $@ $(MPICC)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -46,12 +54,15 @@ $(BUILD)/include/%: include/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-.PHONY: all install test check demo bench lint format dist clean help FORCE
+.PHONY: all install uninstall test check demo bench lint format dist deb clean help FORCE
 
 all: $(ALL) ## build for every MPI found; installs no package
 
 install: all ## install under DESTDIR and PREFIX; the result may be moved
-	@scripts/install '$(BUILD)' '$(DESTDIR)$(PREFIX)' $(patsubst $(BUILD)/%,%,$(INSTALLED))
+	@scripts/install '$(BUILD)' $(call quoted,$(DESTDIR)$(PREFIX)) $(patsubst $(BUILD)/%,%,$(INSTALLED))
+
+uninstall: ## remove what `make install` put under DESTDIR and PREFIX
+	@scripts/install --remove $(call quoted,$(DESTDIR)$(PREFIX))
 
 test: ## install missing packages, then build and run the tests on every MPI
 	@scripts/packages build test
@@ -74,8 +85,11 @@ lint: all ## run clang-format, clang-tidy and shellcheck
 format: ## lay out all C and C++ sources
 	@scripts/lint --format
 
-dist: ## write strata-VERSION.tar.gz from the last commit
-	git archive --prefix=strata-$(VERSION)/ -o strata-$(VERSION).tar.gz HEAD
+dist: ## write strata-VERSION.tar.gz
+	@packaging/make-tarball strata-$(VERSION).tar.gz '$(BUILD)'
+
+deb: ## write a Debian package, strata_VERSION-1_ARCHITECTURE.deb
+	@packaging/make-deb '$(BUILD)' $(VERSION)
 
 clean: ## remove the build tree
 	rm -rf '$(BUILD)'

@@ -33,7 +33,7 @@ $(BUILD)/gen/pnmpi/%.h: pnmpi/headers.awk $(PNMPI_PROTOTYPES)
 
 PNMPI_FILL = sed -e 's/@MAJOR@/$(word 1,$(PNMPI_VERSION))/; s/@MINOR@/$(word 2,$(PNMPI_VERSION))/' \
     -e 's/@PATCH@/$(word 3,$(PNMPI_VERSION))/' \
-    -e 's|@PREFIX@|$(subst |,\|,$(subst &,\&,$(PREFIX)))|'
+    -e $(call quoted,s|@PREFIX@|$(subst |,\|,$(subst &,\&,$(subst ",\\",$(subst \,\\\\,$(PREFIX)))))|)
 
 # Its time changes only with its contents, which follow PREFIX.
 $(PNMPI_CONFIG): pnmpi/pnmpi-config.h.in FORCE

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.19)
+project(outside C)
+
+foreach(unmet 999 0...<0.1)
+  find_package(Strata ${unmet} QUIET)
+  if(Strata_FOUND)
+    message(FATAL_ERROR "Strata ${Strata_VERSION} was taken for ${unmet}")
+  endif()
+endforeach()
+find_package(Strata 0.1 REQUIRED)
+
+strata_add_module(bigsend "${SOURCE}")
+add_custom_target(describe ALL COMMAND Strata::strata modules $<TARGET_FILE:bigsend> VERBATIM)
+if(NOT EXISTS "${Strata_LIBRARY}")
+  message(FATAL_ERROR "There is no ${Strata_LIBRARY}")
+endif()
