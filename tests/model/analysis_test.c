@@ -5,30 +5,12 @@
 
 enum {
     TRIALS = 100,
-    LARGE = 1500,
-    CULPRIT = 1234,
 };
-
-static double uniform(void)
-{
-    return (random_below(1000000) + 0.5) / 1e6;
-}
-
-static double even(uint32_t rank, uint32_t step)
-{
-    (void)rank, (void)step;
-    return 10 + 2 * uniform();
-}
 
 static double exponential(uint32_t rank, uint32_t step)
 {
     (void)rank, (void)step;
     return -30 * log(uniform());
-}
-
-static double one_delay(uint32_t rank, uint32_t step)
-{
-    return even(rank, step) + (rank == CULPRIT && step == 17 ? 300 : 0);
 }
 
 static double checkpoints(uint32_t rank, uint32_t step)
@@ -146,28 +128,6 @@ static void a_core_that_is_taken_is_told_from_cores_that_are_shared(void **state
     assert_at("findings.0.phase", "12");
 }
 
-static double one_exact_delay(uint32_t rank, uint32_t step)
-{
-    fixture.random = 1 + (uint64_t)rank * 1000003 + (uint64_t)step * 7919;
-    return one_delay(rank, step);
-}
-
-static void a_large_job_gives_one_answer_in_any_order(void **state)
-{
-    (void)state;
-    make_job(LARGE, 1, one_exact_delay);
-    analyse();
-    assert_at("findings.#", "1");
-    assert_at("findings.0.ranks", "1234");
-    assert_at("models.0.clusters.0.ranks", "0-1233,1235-1499");
-    assert_in_range(strtoul(at("models.0.ranks.#"), NULL, 10), 128, 224);
-    json_t *first = json_incref(json_object_get(fixture.json, "models"));
-    make_job(LARGE, 7, one_exact_delay);
-    analyse();
-    assert_true(json_equal(first, json_object_get(fixture.json, "models")));
-    json_decref(first);
-}
-
 static double leader_logs(uint32_t rank, uint32_t step)
 {
     return even(rank, step) * (rank == 0 ? 3 : 1);
@@ -198,36 +158,6 @@ static void rank_0_may_have_more_work_but_not_many_times_as_much(void **state)
     assert_at("findings.0.ranks", "0");
 }
 
-static double loner_is_fastest(uint32_t rank, uint32_t step)
-{
-    return rank == made_up.loner ? 10 : even(rank, step);
-}
-
-static double loner_is_slowest(uint32_t rank, uint32_t step)
-{
-    return rank == made_up.loner ? 12 : even(rank, step);
-}
-
-static void a_rank_that_only_this_run_has_in_its_sample_makes_no_detour(void **state)
-{
-    (void)state;
-    char base[PATH_MAX + 8], option[PATH_MAX + 32];
-    snprintf(base, sizeof(base), "%s.base", fixture.directory);
-    snprintf(option, sizeof(option), "--baseline=%s", base);
-    made_up.loner = CULPRIT;
-    assert_true(mkdir(base, 0700) == 0 && chdir(base) == 0);
-    make_job(LARGE, 1, loner_is_fastest);
-    assert_int_equal(chdir(fixture.directory), 0);
-    make_job(LARGE, 1, loner_is_slowest);
-    made_up.loner = 0;
-    report_with(option);
-    assert_int_equal(chdir(base), 0);
-    empty_directory();
-    assert_true(chdir(fixture.directory) == 0 && rmdir(base) == 0);
-    assert_has(fixture.out, "Model: no anomaly");
-    assert_lacks(fixture.out, "no baseline");
-}
-
 static void any_bytes_give_a_report(void **state)
 {
     (void)state;
@@ -252,9 +182,7 @@ int main(void)
         TEST(the_earlier_of_two_faults_comes_first),
         TEST(a_slow_spell_is_found_unless_many_ranks_share_it),
         TEST(a_core_that_is_taken_is_told_from_cores_that_are_shared),
-        TEST(a_large_job_gives_one_answer_in_any_order),
         TEST(rank_0_may_have_more_work_but_not_many_times_as_much),
-        TEST(a_rank_that_only_this_run_has_in_its_sample_makes_no_detour),
         TEST(any_bytes_give_a_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

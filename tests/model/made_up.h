@@ -20,8 +20,11 @@ typedef double (*workload_t)(uint32_t rank, uint32_t step);
 
 static struct {
     workload_t workload;
-    workload_t lost; /* the milliseconds without a core, or NULL */
-    uint32_t rank;
+    workload_t lost;  /* the milliseconds without a core, or NULL */
+    workload_t extra; /* those before a further call in each step; ranks with 0 do not make it */
+    uint64_t (*clock_lead)(uint32_t node); /* or NULL */
+    const char *call;                      /* at the head of the loop, unless MPI_Barrier */
+    uint32_t rank, node;
     uint32_t loner; /* unless 0, the rank that ends with a call of its own */
     size_t damage;  /* bytes of the section to overwrite */
 } made_up;
@@ -36,7 +39,7 @@ static inline void write_graph(strata_record_t *record)
 {
     record_section_begin(record, "paths", 1, 2);
     NUMBERS(record, 0, 1, 1, APPLICATION, 0x40, 2, 0);
-    strata_record_string(record, "MPI_Barrier");
+    strata_record_string(record, made_up.call != NULL ? made_up.call : "MPI_Barrier");
     NUMBERS(record, 2, 1, 0);
     strata_record_string(record, "MPI_Send");
     NUMBERS(record, 0, 1, 2, 1, 1, 1, 2);
@@ -49,7 +52,8 @@ static inline void write_sections(strata_record_t *record)
     write_graph(record);
     record_section_begin(record, "model", 1, 1);
     size_t begin = record->used;
-    NUMBERS(record, 0, 0, 80 * MILLISECOND, LONG_AGO, STEPS);
+    uint64_t lead = made_up.clock_lead != NULL ? made_up.clock_lead(made_up.node) : 0;
+    NUMBERS(record, 0, 0, 80 * MILLISECOND, LONG_AGO + lead, STEPS);
     NUMBERS(record, 1, 0, end, end, end, STEPS, 0, 0, 0, STEPS + 1);
     for (uint64_t step = 0; step <= STEPS; step++)
         NUMBERS(record, step > 0, 0, step * step_time, step, step, 0, 0, 0);
@@ -58,6 +62,10 @@ static inline void write_sections(strata_record_t *record)
         uint64_t lost =
             made_up.lost != NULL ? (uint64_t)(made_up.lost(made_up.rank, step) * MILLISECOND) : 0;
         NUMBERS(record, 1, step, 0, lost, 0, 0, lost, 0, 1, own, step * step_time, step, step, 0);
+        own =
+            made_up.extra != NULL ? (uint64_t)(made_up.extra(made_up.rank, step) * MILLISECOND) : 0;
+        if (own > 0)
+            NUMBERS(record, 2, step, 0, 0, 0, 0, 0, 0, 1, own, step * step_time, step, step, 0);
     }
     if (made_up.loner != 0 && made_up.rank == made_up.loner)
         NUMBERS(record, 2, STEPS, 0, 0, 0, 0, 0, 0, 1, 1000, end - 1000, STEPS, 1, 0);
@@ -78,10 +86,23 @@ static inline void make_job(uint32_t size, uint32_t spacing, workload_t workload
         actor_t one = actor(made_up.rank, size);
         snprintf(file, sizeof(file), "node-%u.strata", i / RANKS_PER_NODE);
         one.file = file;
+        one.flags = 0;
+        made_up.node = i / RANKS_PER_NODE;
         one.record.node = one.record.launcher = i / RANKS_PER_NODE + 1;
         one.more_sections = write_sections;
         save(one);
     }
+}
+
+static inline double uniform(void)
+{
+    return (random_below(1000000000) + 0.5) / 1e9;
+}
+
+static inline double even(uint32_t rank, uint32_t step)
+{
+    (void)rank, (void)step;
+    return 10 + 2 * uniform();
 }
 
 /* Makes the JSON report, for at(). */

@@ -155,8 +155,8 @@ anomalies_t model_anomalies(inquiry_t *inquiry)
             at++;
         if (at < all.count)
             continue;
-        anomaly_t anomaly = {evidence,          evidence, {0}, 1, evidence_excess(evidence),
-                             evidence->strength};
+        anomaly_t anomaly = {evidence,           evidence, {0}, 1, evidence_excess(evidence),
+                             evidence->strength, false};
         ranks_add(&anomaly.ranks, rank_of(evidence));
         HEAP_PUSH(all.items, all.count) = anomaly;
     }
@@ -164,6 +164,8 @@ anomalies_t model_anomalies(inquiry_t *inquiry)
         if (kept.count == MOST_ANOMALIES || !is_large(at, inquiry->floor) ||
             is_consequence(&all, at, inquiry->floor))
             continue;
+        if (ranks_size(&at->ranks) > 1)
+            at->has_more = model_add_fellows(inquiry, at->lead, &at->ranks);
         HEAP_PUSH(kept.items, kept.count) = *at;
         at->ranks = (ranks_t){0};
     }

@@ -12,6 +12,7 @@ typedef struct anomaly {
     size_t edges;    /* of the lead's rank */
     double excess;   /* on all of them */
     double strength; /* likewise */
+    bool has_more;   /* ranks than can be named */
 } anomaly_t;
 
 typedef struct anomalies {

@@ -6,6 +6,7 @@
 
 typedef struct loose_cell {
     uint64_t edge; /* its number in the process */
+    uint64_t key;
     const node_t *from, *to;
     cell_t cell;
 } loose_cell_t;

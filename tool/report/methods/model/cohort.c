@@ -20,9 +20,9 @@ static void add_track(cohort_t *cohort, const track_t *track)
 
 cohort_t model_cohort_make(const sample_t *sample)
 {
-    cohort_t cohort = {.began = INFINITY};
-    for (size_t i = 0; i < sample->count; i++) {
-        const subject_t *subject = sample->kept[i].subject;
+    cohort_t cohort = {.sample = sample, .began = INFINITY};
+    for (size_t i = 0; i < sample->subject_count; i++) {
+        const subject_t *subject = sample->subjects[i];
         HEAP_PUSH(cohort.subjects, cohort.count) = subject;
         for (size_t k = 0; k < subject->track_count; k++)
             add_track(&cohort, &subject->tracks[k]);
@@ -97,8 +97,7 @@ bool model_cohort_has_own_role(const cohort_t *cohort, const subject_t *subject)
     const track_t *track = subject->main;
     double alone = 0, shared = 0;
     for (const series_t *at = track->series; at < track->series + track->series_count; at++) {
-        const group_t *group = model_cohort_group(cohort, at->key);
-        bool only = series_rank(group->members[0]) == series_rank(group->members[group->count - 1]);
+        bool only = model_takers(&cohort->sample->standings, at->key) <= 1;
         *(only ? &alone : &shared) += series_polls(at) ? 0 : at->all.gap.count;
     }
     return alone > shared;

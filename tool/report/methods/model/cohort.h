@@ -12,15 +12,22 @@ typedef struct group {
 } group_t;
 
 typedef struct cohort {
+    const sample_t *sample;
     const subject_t **subjects; /* in the order of their ranks */
     size_t count;
     map_t groups; /* by the edge's key */
     double began, ended;
 } cohort_t;
 
-/* The sample must be settled, and outlive the cohort. */
+/* The sample must have been opened, and outlive the cohort. */
 cohort_t model_cohort_make(const sample_t *sample);
 void model_cohort_free(cohort_t *cohort);
+
+/* Whether some of the run's ranks are not in it. */
+static inline bool model_is_sampled(const cohort_t *cohort)
+{
+    return cohort->count < cohort->sample->standings.ranks;
+}
 
 /* Each gives NULL if there is none. */
 const subject_t *model_cohort_rank(const cohort_t *cohort, uint32_t rank);

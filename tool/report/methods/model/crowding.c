@@ -231,7 +231,8 @@ static void find_burdened(inquiry_t *inquiry, const burden_t *burden)
     size_t found = model_standing_out(strengths, run->count, (run->count + 3) / 4, &least, &noise);
     for (size_t i = 0; i < run->count && found > 0; i++) {
         all[i].noise = noise;
-        if (strengths[i] < fmax(least, burden->floors * inquiry->floor) || all[i].series == NULL)
+        if (strengths[i] < fmax(least, burden->floors * inquiry->floor) || all[i].series == NULL ||
+            !model_is_outlier(inquiry, &all[i]))
             continue;
         if (burden->cause == CAUSE_THREAD
                 ? !threads_are_excused(inquiry, &all[i]) && !threads_follow_code(inquiry, &all[i])

@@ -2,53 +2,15 @@
 #include "tool/report/methods/model/assemble.h"
 
 #include "tool/report/base/heap.h"
-#include "tool/report/reader/graph.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct decoder {
     cursor_t body;
-    graph_t graph;
-    node_t *nodes; /* by the state's number; the first is none */
+    const chart_t *chart;
     double epoch;
 } decoder_t;
-
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    for (; text != NULL && *text != '\0'; text++)
-        hash = model_mix(hash, (unsigned char)*text);
-    return hash;
-}
-
-static uint64_t frame_key(uint64_t caller, const graph_frame_t *frame, const place_t *place)
-{
-    if (place == NULL || place->file == NULL)
-        return model_mix(caller, frame->identity);
-    return mix_text(model_mix(caller, place->line), basename(place->file));
-}
-
-/* A compiler may give a rare branch, such as the one with the fault, its own copy of the next call.
- * So nodes go by lines and not by addresses. */
-static node_t *make_nodes(const graph_t *graph, const payload_t *payload, pool_t *pool)
-{
-    uint64_t *keys = heap_zeroed((graph->frame_count + 1) * sizeof(*keys));
-    const char *no_call = pool_text(pool, "");
-    for (size_t i = 0; i < graph->frame_count; i++) {
-        const graph_frame_t *frame = &graph->frames[i];
-        keys[i + 1] =
-            frame_key(keys[frame->caller], frame, payload_place(payload, frame->location, no_call));
-    }
-    node_t *nodes = heap_zeroed((graph->state_count + 1) * sizeof(*nodes));
-    for (size_t i = 0; i < graph->state_count; i++) {
-        const graph_state_t *state = &graph->states[i];
-        nodes[i + 1] = (node_t){mix_text(keys[state->frame], state->call), state->identity,
-                                state->call, state->where, state->polls};
-    }
-    free(keys);
-    return nodes;
-}
 
 static double amount(decoder_t *decoder)
 {
@@ -63,7 +25,7 @@ static double moment(decoder_t *decoder)
 static node_t read_node(decoder_t *decoder)
 {
     uint64_t number = cursor_number(&decoder->body);
-    return decoder->nodes[number <= decoder->graph.state_count ? number : 0];
+    return decoder->chart->nodes[number < decoder->chart->node_count ? number : 0];
 }
 
 static void read_buckets(decoder_t *decoder, timing_t *timing)
@@ -122,12 +84,13 @@ static void read_cells(decoder_t *decoder, track_t *track)
     size_t count = 0;
     for (uint64_t number; (number = cursor_number(&decoder->body)) != 0;) {
         cell_t cell = read_cell(decoder);
-        if (number > decoder->graph.edge_count || cell.window >= track->window_count)
+        if (number > decoder->chart->link_count || cell.window >= track->window_count)
             continue;
-        const graph_edge_t *edge = &decoder->graph.edges[number - 1];
-        if (edge->from != 0 && cell.gap.count > 0)
-            HEAP_PUSH(cells, count) = (loose_cell_t){number, &decoder->nodes[edge->from],
-                                                     &decoder->nodes[edge->to], cell};
+        const link_t *link = &decoder->chart->links[number - 1];
+        const node_t *nodes = decoder->chart->nodes;
+        if (link->from != 0 && cell.gap.count > 0)
+            HEAP_PUSH(cells, count) =
+                (loose_cell_t){number, link->key, &nodes[link->from], &nodes[link->to], cell};
     }
     bool settled = cursor_number(&decoder->body) != 0;
     model_track_assemble(track, cells, settled ? count : 0);
@@ -179,12 +142,12 @@ static track_t read_track(decoder_t *decoder)
     return track;
 }
 
-static subject_t *read_subject(decoder_t *decoder, const process_t *process)
+static subject_t *read_subject(decoder_t *decoder, const specimen_t *specimen)
 {
     subject_t *subject = heap_zeroed(sizeof(*subject));
-    subject->owners = 1;
-    subject->rank = process->rank;
-    subject->finalized = process->record.finalized != 0;
+    subject->rank = specimen->rank;
+    subject->host = specimen->host;
+    subject->finalized = specimen->finalized;
     subject->options.histograms = cursor_number(&decoder->body) != 0;
     subject->options.clusters = cursor_number(&decoder->body);
     subject->options.least = amount(decoder);
@@ -198,24 +161,12 @@ static subject_t *read_subject(decoder_t *decoder, const process_t *process)
     return subject;
 }
 
-subject_t *model_subject_read(const process_t *process, gaps_t *gaps, pool_t *pool)
+subject_t *model_subject_read(const specimen_t *specimen)
 {
-    cursor_t sections = payload_sections(&process->payload);
-    section_t section;
-    decoder_t decoder = {0};
-    if (process->rank == RANK_UNKNOWN || !cursor_section(&sections, "model", &section) ||
-        !gaps_check_version(gaps, process->rank, &section, 1, pool) ||
-        !graph_read(&decoder.graph, process, gaps, pool))
-        return NULL;
-    decoder.body = section.body;
-    decoder.nodes = make_nodes(&decoder.graph, &process->payload, pool);
-    subject_t *subject = read_subject(&decoder, process);
-    free(decoder.nodes);
-    graph_free(&decoder.graph);
-    if (decoder.body.failed)
-        gaps_add(gaps, process->rank, "hold models that make no sense");
+    decoder_t decoder = {{.at = specimen->bytes, .left = specimen->size}, specimen->chart, 0};
+    subject_t *subject = read_subject(&decoder, specimen);
     if (decoder.body.failed || subject->track_count == 0) {
-        model_subject_release(subject);
+        model_subject_free(subject);
         return NULL;
     }
     model_subject_assemble(subject);

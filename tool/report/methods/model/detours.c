@@ -40,14 +40,11 @@ static bool is_detour(const inquiry_t *inquiry, const group_t *group)
     const series_t *series = group->members[0];
     if (group->count > 1 || series->all.gap.count > RARE || series->from.polls || series->to.polls)
         return false;
-    /* The sample of a large baseline may lack the rank, and with it the edges that are its own. */
-    bool has_rank = inquiry->baseline_count == 0;
-    for (size_t i = 0; i < inquiry->baseline_count; i++) {
-        if (model_cohort_group(&inquiry->baselines[i], series->key) != NULL)
+    for (size_t i = 0; i < inquiry->baseline_count; i++)
+        if (model_takers(&inquiry->baselines[i].sample->standings, series->key) > 0)
             return false;
-        has_rank |= model_cohort_rank(&inquiry->baselines[i], series_rank(series)) != NULL;
-    }
-    return has_rank && joins_known_states(series, inquiry->baseline_count > 0);
+    return model_takers(&inquiry->run.sample->standings, series->key) == 1 &&
+           joins_known_states(series, inquiry->baseline_count > 0);
 }
 
 const series_t *model_last_detour(const inquiry_t *inquiry)

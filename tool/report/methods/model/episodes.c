@@ -186,6 +186,7 @@ static void accuse(const trial_t *trial, const forecast_t *forecast, double nois
     bool few_peers =
         2 * model_cohort_group(&inquiry->run, trial->group->key)->count <= inquiry->run.count;
     if (strength > 3 * evidence.noise && evidence_excess(&evidence) >= 0.8 * strength &&
+        model_is_outlier(inquiry, &evidence) &&
         !(few_peers && !forecast->guided && others_were_as_busy(&inquiry->run, &evidence)))
         model_evidence_file(inquiry, evidence, usually_slept);
     else

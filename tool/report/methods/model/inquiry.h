@@ -74,6 +74,13 @@ const series_t *model_last_detour(const inquiry_t *inquiry);
 bool model_is_recent(const inquiry_t *inquiry, const series_t *detour, double stopped);
 evidence_t model_detour_evidence(const series_t *series, const cell_t *cell);
 
+/* outliers.c. Whether the evidence holds among all ranks of the run, kept or not. */
+bool model_is_outlier(const inquiry_t *inquiry, const evidence_t *evidence);
+
+/* Adds the ranks that were not kept, and stand out as the evidence's does. True if there are more.
+ */
+bool model_add_fellows(const inquiry_t *inquiry, const evidence_t *evidence, ranks_t *ranks);
+
 /* evidence.c */
 evidence_t model_evidence_of(const series_t *series);
 

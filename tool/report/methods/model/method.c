@@ -68,9 +68,7 @@ static model_options_t options_of(const study_t *study, model_options_t recorded
 static void add_process(void *state, const process_t *process, summary_t *summary,
                         const study_t *study)
 {
-    subject_t *subject = model_subject_read(process, &summary->gaps, study->pool);
-    if (subject != NULL)
-        model_sample_add(&((model_state_t *)state)->sample, subject);
+    model_sample_add(&((model_state_t *)state)->sample, process, &summary->gaps, study->pool);
 }
 
 static void merge(void *into, const void *from)
@@ -136,7 +134,7 @@ static void rank_all(model_state_t *state, const inquiry_t *inquiry, const anoma
     }
     ranking->shown_name =
         model_part_name(&ranking->division, ranking->shown, inquiry->conclusion->study->pool);
-    model_rank_ranks(ranking, inquiry, &state->sample);
+    model_rank_ranks(ranking, inquiry);
 }
 
 static void add_notes(model_state_t *state, const inquiry_t *inquiry)
@@ -170,10 +168,14 @@ static void add_notes(model_state_t *state, const inquiry_t *inquiry)
             ? "Without --baseline, what all ranks do alike counts as normal, and so "
               "do warm-up and the periodic or moderate extra work of rank 0."
             : NULL,
-        inquiry->run.count < state->sample.sketch_count
+        model_is_sampled(&inquiry->run)
             ? pool_format(pool,
-                          "Of %zu ranks, a sample and those that stand out were compared: %zu.",
-                          state->sample.sketch_count, inquiry->run.count)
+                          "Of %ju ranks, a sample and those that stand out were compared: %zu.",
+                          (uintmax_t)state->sample.standings.ranks, inquiry->run.count)
+            : NULL,
+        state->sample.clocks_apart > 0
+            ? pool_format(pool, "The nodes' clocks differ by up to %s, which is allowed for.",
+                          page_time(&(page_t){.pool = pool}, state->sample.clocks_apart))
             : NULL,
     };
     for (size_t i = 0; i < sizeof(notes) / sizeof(*notes); i++)
@@ -198,7 +200,7 @@ static void analyse(model_state_t *state, inquiry_t *inquiry)
 static void conclude(void *argument, conclusion_t *conclusion)
 {
     model_state_t *state = argument;
-    model_sample_settle(&state->sample);
+    model_sample_open(&state->sample);
     if (conclusion->study->of_baseline)
         return;
     inquiry_t inquiry = {.conclusion = conclusion, .run = model_cohort_make(&state->sample)};

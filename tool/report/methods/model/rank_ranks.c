@@ -86,39 +86,41 @@ static size_t cluster_around(ranking_t *ranking, const snapshot_t *now, size_t c
     return ranking->cluster_count - 1;
 }
 
-static int by_rank(const void *a, const void *b)
+/* The cluster that has most of the kind's kept ranks, else the largest. A suspect that is a
+ * cluster by itself does not count. */
+static size_t cluster_of_kind(const ranking_t *ranking, const ranks_t *kind, const size_t *sizes)
 {
-    return ORDER(((const sketch_t *)a)->rank, ((const sketch_t *)b)->rank);
+    size_t *votes = heap_zeroed(ranking->cluster_count * sizeof(size_t)), best = 0;
+    for (const ranked_rank_t *at = ranking->ranks; at < ranking->ranks + ranking->rank_count; at++)
+        votes[at->cluster] += ranks_contain(kind, at->rank) &&
+                              (sizes[at->cluster] > 1 || at->rank != ranking->suspect);
+    for (size_t i = 1; i < ranking->cluster_count; i++)
+        if (votes[i] != votes[best] ? votes[i] > votes[best] : sizes[i] > sizes[best])
+            best = i;
+    free(votes);
+    return best;
 }
 
-/* A rank that was not kept joins the cluster of the kept rank with the nearest sketch. Those of the
- * smallest clusters stood out for a reason that it did not. */
-static void fill_clusters(ranking_t *ranking, const cohort_t *run, const sample_t *sample)
+/* A rank that was not kept joins the cluster of its kind. */
+static void fill_clusters(ranking_t *ranking, const cohort_t *run)
 {
-    sketch_t *kept = heap_zeroed(run->count * sizeof(*kept));
-    sketch_t *all = heap_copy(sample->sketches, sample->sketch_count * sizeof(*all));
     size_t *sizes = heap_zeroed(ranking->cluster_count * sizeof(size_t));
-    for (size_t i = 0; i < run->count; i++) {
-        kept[i] = model_sketch(run->subjects[i]);
-        sizes[ranking->ranks[i].cluster]++;
+    ranks_t kept = {0};
+    for (const ranked_rank_t *at = ranking->ranks; at < ranking->ranks + ranking->rank_count;
+         at++) {
+        ranks_add(&ranking->clusters[at->cluster].ranks, at->rank);
+        ranks_add(&kept, at->rank);
+        sizes[at->cluster]++;
     }
-    heap_sort(all, sample->sketch_count, sizeof(*all), by_rank);
-    for (const sketch_t *sketch = all; sketch < all + sample->sketch_count; sketch++) {
-        size_t best = 0;
-        int least = INT32_MAX;
-        for (size_t i = 0; i < run->count && least >= 0; i++) {
-            int distance = kept[i].rank == sketch->rank ? -1
-                           : sizes[ranking->ranks[i].cluster] == 1
-                               ? INT32_MAX
-                               : model_sketch_distance(&kept[i], sketch);
-            best = distance < least ? i : best;
-            least = distance < least ? distance : least;
-        }
-        ranks_add(&ranking->clusters[ranking->ranks[best].cluster].ranks, sketch->rank);
+    const map_t *kinds = &run->sample->kinds.items;
+    for (size_t i = 0; i < kinds->count; i++) {
+        const ranks_t *kind = &((const kind_t *)map_at(kinds, i))->ranks;
+        ranks_t others = ranks_outside(kind, &kept);
+        ranks_merge(&ranking->clusters[cluster_of_kind(ranking, kind, sizes)].ranks, &others);
+        ranks_free(&others);
     }
+    ranks_free(&kept);
     free(sizes);
-    free(all);
-    free(kept);
 }
 
 static int by_score(const void *left, const void *right)
@@ -145,7 +147,7 @@ static void rank_transitions(ranking_t *ranking, const inquiry_t *inquiry, const
     model_rank_unusual(ranking, inquiry, now->models);
 }
 
-void model_rank_ranks(ranking_t *ranking, const inquiry_t *inquiry, const sample_t *sample)
+void model_rank_ranks(ranking_t *ranking, const inquiry_t *inquiry)
 {
     snapshot_t now = take_snapshot(ranking, &inquiry->run, ranking->shown);
     snapshot_t reference = take_reference(ranking, inquiry);
@@ -161,7 +163,7 @@ void model_rank_ranks(ranking_t *ranking, const inquiry_t *inquiry, const sample
         ranked.score = fmax(ranked.from_neighbours - usual_distance(&reference, ranked.rank), 0);
         HEAP_PUSH(ranking->ranks, ranking->rank_count) = ranked;
     }
-    fill_clusters(ranking, &inquiry->run, sample);
+    fill_clusters(ranking, &inquiry->run);
     heap_sort(ranking->ranks, ranking->rank_count, sizeof(ranked_rank_t), by_score);
     if (ranking->suspect == RANK_UNKNOWN)
         ranking->suspect = ranking->ranks[0].rank;

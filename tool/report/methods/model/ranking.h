@@ -60,7 +60,7 @@ typedef struct ranking {
 void model_rank_phases(ranking_t *ranking, const inquiry_t *inquiry);
 
 /* `shown` is set already, and `suspect` too or RANK_UNKNOWN. */
-void model_rank_ranks(ranking_t *ranking, const inquiry_t *inquiry, const sample_t *sample);
+void model_rank_ranks(ranking_t *ranking, const inquiry_t *inquiry);
 
 /* transitions.c. `models` has one for each subject of the run. */
 void model_rank_distinguishing(ranking_t *ranking, const smm_t *normal);

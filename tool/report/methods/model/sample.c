@@ -3,157 +3,178 @@
 
 #include "tool/report/base/heap.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    BY_CHANCE = 128,
-    BY_EACH_OTHER_REASON = 16,
-    ROOM = 2 * (BY_CHANCE + (REASONS - 1) * BY_EACH_OTHER_REASON),
+    ROOM = 1024, /* over twice as many as can stay */
 };
 
-/* What the edge took beyond the pace of its best window. Its first visit may be warm-up. */
-static double surprise_of(const series_t *series)
+/* The caller fills in the bytes. */
+static specimen_t *make_specimen(const specimen_t *like)
 {
-    const timing_t *all = &series->all.gap;
-    double pace = INFINITY, first = all->visit == 1 ? all->most : 0;
-    for (const cell_t *cell = series->cells; cell < series->cells + series->cell_count; cell++)
-        pace = fmin(pace, cell->gap.sum / cell->gap.count);
-    double peak = all->most - all->sum / all->count;
-    return fmax(all->sum - 2 * pace * all->count, peak) - first;
+    specimen_t *specimen = heap_resize(NULL, sizeof(*like) + like->size);
+    *specimen = *like;
+    specimen->owners = 1;
+    specimen->chart->owners++;
+    return specimen;
 }
 
-static kept_t claims_of(subject_t *subject)
+static void release(specimen_t *specimen)
 {
-    const track_t *track = subject->main;
-    kept_t kept = {.subject = subject};
-    kept.claims[REASON_CHANCE] =
-        subject->rank == 0 ? INFINITY : (double)model_mix(0, subject->rank);
-    kept.claims[REASON_OWN_TIME] = track->own;
-    kept.claims[REASON_LOST_TIME] = track->lost;
-    kept.claims[REASON_THREADS] = track->others;
-    if (!track->position.inside && !subject->finalized)
-        kept.claims[REASON_STUCK] = track->position.now - track->position.since;
-    for (track = subject->tracks; track < subject->tracks + subject->track_count; track++) {
-        for (const series_t *at = track->series; at < track->series + track->series_count; at++) {
-            kept.claims[REASON_SURPRISE] = fmax(kept.claims[REASON_SURPRISE], surprise_of(at));
-            kept.claims[REASON_SLEEP] += series_polls(at) ? 0 : at->all.slept + at->all.blocked;
-        }
-    }
-    return kept;
+    if (--specimen->owners > 0)
+        return;
+    model_chart_release(specimen->chart);
+    free(specimen);
 }
 
 static int by_rank(const void *left, const void *right)
 {
-    return ORDER(((const kept_t *)left)->subject->rank, ((const kept_t *)right)->subject->rank);
+    return ORDER((*(specimen_t *const *)left)->rank, (*(specimen_t *const *)right)->rank);
 }
 
-/* The place of one rank among all, by one reason. */
-static size_t place_by(const sample_t *sample, const kept_t *one, reason_t reason)
+static void settle(sample_t *sample)
 {
-    size_t place = 0;
-    for (const kept_t *other = sample->kept; other < sample->kept + sample->count; other++)
-        place += other->claims[reason] != one->claims[reason]
-                     ? other->claims[reason] > one->claims[reason]
-                     : by_rank(other, one) < 0;
-    return place;
-}
-
-void model_sample_settle(sample_t *sample)
-{
-    sample_t settled = {0};
-    bool *stays = heap_zeroed(sample->count + 1);
-    for (size_t i = 0; i < sample->count; i++)
-        for (reason_t reason = 0; reason < REASONS && !stays[i]; reason++)
-            stays[i] = place_by(sample, &sample->kept[i], reason) <
-                       (reason == REASON_CHANCE ? BY_CHANCE : BY_EACH_OTHER_REASON);
+    ranks_t wanted = model_leaders(&sample->standings);
+    for (size_t i = 0; i < sample->kinds.items.count; i++)
+        ranks_add(&wanted, ((const kind_t *)map_at(&sample->kinds.items, i))->delegate);
+    specimen_t **all = sample->specimens;
+    size_t count = 0;
     for (size_t i = 0; i < sample->count; i++) {
-        if (stays[i] && settled.count < ROOM / 2)
-            HEAP_PUSH(settled.kept, settled.count) = sample->kept[i];
+        if (ranks_contain(&wanted, all[i]->rank) && count < ROOM / 2)
+            all[count++] = all[i];
         else
-            model_subject_release(sample->kept[i].subject);
+            release(all[i]);
     }
-    free(stays);
-    free(sample->kept);
-    sample->kept = settled.kept;
-    sample->count = settled.count;
-    heap_sort(sample->kept, sample->count, sizeof(kept_t), by_rank);
+    sample->count = count;
+    heap_sort((void *)all, count, sizeof(specimen_t *), by_rank);
+    ranks_free(&wanted);
 }
 
-static void keep(sample_t *sample, kept_t kept)
+static chart_t *chart_of(sample_t *sample, const process_t *process, gaps_t *gaps, pool_t *pool)
 {
-    HEAP_PUSH(sample->kept, sample->count) = kept;
+    graph_t graph;
+    if (!graph_read(&graph, process, gaps, pool))
+        return NULL;
+    uint64_t digest = model_chart_digest(&graph);
+    chart_t **chart = map_get(&sample->charts, &digest, sizeof(digest), sizeof(chart_t *), NULL);
+    if (*chart == NULL)
+        *chart = model_chart_make(&graph, &process->payload, pool);
+    graph_free(&graph);
+    return *chart;
+}
+
+void model_sample_add(sample_t *sample, const process_t *process, gaps_t *gaps, pool_t *pool)
+{
+    cursor_t sections = payload_sections(&process->payload);
+    section_t section;
+    if (process->rank == RANK_UNKNOWN || !cursor_section(&sections, "model", &section) ||
+        !gaps_check_version(gaps, process->rank, &section, 1, pool))
+        return;
+    chart_t *chart = chart_of(sample, process, gaps, pool);
+    if (chart == NULL)
+        return;
+    specimen_t *specimen = make_specimen(&(specimen_t){.rank = process->rank,
+                                                       .host = process->record.node,
+                                                       .finalized = process->record.finalized != 0,
+                                                       .chart = chart,
+                                                       .size = section.body.left});
+    memcpy(specimen->bytes, section.body.at, specimen->size);
+    scores_t scores;
+    bool sound = model_score(specimen, &scores);
+    if (!sound)
+        gaps_add(gaps, process->rank, "hold models that make no sense");
+    if (sound && scores.has_threads) {
+        model_standings_add(&sample->standings, process->rank, &scores);
+        model_kinds_add(&sample->kinds, process->rank, &scores);
+        HEAP_PUSH(sample->specimens, sample->count) = specimen;
+    } else {
+        release(specimen);
+    }
+    free(scores.edges);
     if (sample->count >= ROOM)
-        model_sample_settle(sample);
-}
-
-void model_sample_add(sample_t *sample, subject_t *subject)
-{
-    HEAP_PUSH(sample->sketches, sample->sketch_count) = model_sketch(subject);
-    keep(sample, claims_of(subject));
+        settle(sample);
 }
 
 void model_sample_merge(sample_t *into, const sample_t *from)
 {
-    for (size_t i = 0; i < from->sketch_count; i++)
-        HEAP_PUSH(into->sketches, into->sketch_count) = from->sketches[i];
+    model_standings_merge(&into->standings, &from->standings);
+    model_kinds_merge(&into->kinds, &from->kinds);
     for (size_t i = 0; i < from->count; i++) {
-        from->kept[i].subject->owners++;
-        keep(into, from->kept[i]);
+        from->specimens[i]->owners++;
+        HEAP_PUSH(into->specimens, into->count) = from->specimens[i];
     }
+    if (into->count >= ROOM)
+        settle(into);
 }
 
-static void archive_sketch(archive_t *archive, void *item, void *context)
+/* The charts that an archive has held so far. */
+typedef struct atlas {
+    chart_t **charts;
+    size_t count;
+} atlas_t;
+
+/* A chart is spelt out where it first comes. */
+static chart_t *archive_chart(archive_t *archive, chart_t *chart, atlas_t *atlas)
 {
-    (void)context;
-    sketch_t *sketch = item;
-    ARCHIVE_BELOW(archive, sketch->rank, INT32_MAX);
-    archive_bytes(archive, sketch->sides, SKETCH_SIZE);
+    size_t number = 0;
+    while (number < atlas->count && atlas->charts[number] != chart)
+        number++;
+    ARCHIVE_BELOW(archive, number, atlas->count + 1);
+    if (number == atlas->count)
+        HEAP_PUSH(atlas->charts, atlas->count) = model_chart_archive(archive, chart);
+    return atlas->charts[number];
+}
+
+static void archive_specimen(archive_t *archive, void *item, void *atlas)
+{
+    specimen_t **specimen = item, fields = archive->reading ? (specimen_t){0} : **specimen;
+    ARCHIVE_BELOW(archive, fields.rank, INT32_MAX);
+    ARCHIVE_NUMBER(archive, fields.host);
+    ARCHIVE_NUMBER(archive, fields.finalized);
+    fields.chart = archive_chart(archive, fields.chart, atlas);
+    fields.size = archive_count(archive, fields.size);
+    if (archive->reading)
+        *specimen = make_specimen(&fields);
+    archive_bytes(archive, (*specimen)->bytes, fields.size);
 }
 
 void model_sample_archive(archive_t *archive, sample_t *sample)
 {
-    model_sample_settle(sample);
-    ARCHIVE_ARRAY(archive, sample->sketches, sample->sketch_count, archive_sketch, NULL);
-    size_t count = archive_below(archive, sample->count, ROOM);
-    for (size_t i = 0; i < count && !archive_failed(archive); i++) {
-        subject_t *subject =
-            model_subject_archive(archive, archive->reading ? NULL : sample->kept[i].subject);
-        if (archive->reading && subject != NULL)
-            keep(sample, claims_of(subject));
+    atlas_t atlas = {0};
+    settle(sample);
+    model_standings_archive(archive, &sample->standings);
+    model_kinds_archive(archive, &sample->kinds);
+    ARCHIVE_ARRAY(archive, sample->specimens, sample->count, archive_specimen, &atlas);
+    for (size_t i = 0; archive->reading && i < atlas.count; i++)
+        model_chart_release(atlas.charts[i]);
+    free((void *)atlas.charts);
+}
+
+void model_sample_open(sample_t *sample)
+{
+    settle(sample);
+    model_kinds_sort(&sample->kinds);
+    for (size_t i = 0; i < sample->count; i++) {
+        bool repeated = i > 0 && sample->specimens[i - 1]->rank == sample->specimens[i]->rank;
+        subject_t *subject = repeated ? NULL : model_subject_read(sample->specimens[i]);
+        if (subject != NULL)
+            HEAP_PUSH(sample->subjects, sample->subject_count) = subject;
     }
+    sample->clocks_apart = model_align_clocks(sample->subjects, sample->subject_count);
 }
 
 void model_sample_free(sample_t *sample)
 {
+    for (size_t i = 0; i < sample->subject_count; i++)
+        model_subject_free(sample->subjects[i]);
     for (size_t i = 0; i < sample->count; i++)
-        model_subject_release(sample->kept[i].subject);
-    free(sample->kept);
-    free(sample->sketches);
-}
-
-sketch_t model_sketch(const subject_t *subject)
-{
-    const track_t *track = subject->main;
-    double sides[SKETCH_SIZE] = {0}, visits = 0;
-    for (size_t i = 0; i < track->window_count; i++)
-        visits += track->windows[i].visits;
-    for (const series_t *at = track->series; at < track->series + track->series_count; at++) {
-        double shares[] = {at->all.gap.count / fmax(visits, 1),
-                           at->all.gap.sum / fmax(track->own, 1)};
-        for (size_t i = 0; i < SKETCH_SIZE && !series_polls(at); i++)
-            sides[i] += at->key >> i & 1 ? shares[i % 2] : -shares[i % 2];
-    }
-    sketch_t sketch = {.rank = subject->rank};
-    for (size_t i = 0; i < SKETCH_SIZE; i++)
-        sketch.sides[i] = (int8_t)lround(INT8_MAX * fmin(fmax(sides[i], -1), 1));
-    return sketch;
-}
-
-int model_sketch_distance(const sketch_t *a, const sketch_t *b)
-{
-    int squares = 0;
-    for (size_t i = 0; i < SKETCH_SIZE; i++)
-        squares += (a->sides[i] - b->sides[i]) * (a->sides[i] - b->sides[i]);
-    return squares;
+        release(sample->specimens[i]);
+    for (size_t i = 0; i < sample->charts.count; i++)
+        model_chart_release(*(chart_t **)map_at(&sample->charts, i));
+    free((void *)sample->subjects);
+    free((void *)sample->specimens);
+    map_free(&sample->charts);
+    model_standings_free(&sample->standings);
+    model_kinds_free(&sample->kinds);
 }

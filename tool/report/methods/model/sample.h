@@ -1,55 +1,36 @@
-/* The ranks whose models are kept: all of a small job, and of a large one a fixed sample and those
- * that stand out. Of every rank there is a sketch. */
+/* All that is kept of a run's models: the scores that lead, the kinds of ranks, and the sections of
+ * a bounded number of ranks. Those are all of a small job; of a large one they are some that are
+ * drawn by lot, those that lead, and one of each kind. */
 #ifndef TOOL_REPORT_METHODS_MODEL_SAMPLE_H
 #define TOOL_REPORT_METHODS_MODEL_SAMPLE_H
 
+#include "tool/report/methods/model/kinds.h"
+#include "tool/report/methods/model/standings.h"
 #include "tool/report/methods/model/subject.h"
-
-/* Why a rank is kept. Each reason keeps those that have the most of it. */
-typedef enum reason {
-    REASON_CHANCE,
-    REASON_SURPRISE,
-    REASON_OWN_TIME,
-    REASON_SLEEP,
-    REASON_LOST_TIME,
-    REASON_THREADS,
-    REASON_STUCK,
-    REASONS,
-} reason_t;
-
-enum {
-    SKETCH_SIZE = 16
-};
-
-/* A random projection of the shares that each edge has of a rank's visits and of its time. */
-typedef struct sketch {
-    uint32_t rank;
-    int8_t sides[SKETCH_SIZE];
-} sketch_t;
-
-typedef struct kept {
-    subject_t *subject;
-    double claims[REASONS];
-} kept_t;
 
 /* All zero is empty. */
 typedef struct sample {
-    kept_t *kept;
+    standings_t standings;
+    kinds_t kinds;
+    specimen_t **specimens;
     size_t count;
-    sketch_t *sketches;
-    size_t sketch_count;
+    map_t charts; /* of the processes that were added, by their digests */
+
+    /* Once it is open. */
+    subject_t **subjects; /* in the order of their ranks */
+    size_t subject_count;
+    double clocks_apart; /* the most that a node's moments were moved */
 } sample_t;
 
-/* Takes over the subject. */
-void model_sample_add(sample_t *sample, subject_t *subject);
+void model_sample_add(sample_t *sample, const process_t *process, gaps_t *gaps, pool_t *pool);
 void model_sample_merge(sample_t *into, const sample_t *from);
 void model_sample_archive(archive_t *archive, sample_t *sample);
 
-/* Leaves the same ranks in whatever order they came, and sorts them. */
-void model_sample_settle(sample_t *sample);
+/* Decodes the ranks that are kept, which are the same in whatever order they came. */
+void model_sample_open(sample_t *sample);
 void model_sample_free(sample_t *sample);
 
-sketch_t model_sketch(const subject_t *subject);
-int model_sketch_distance(const sketch_t *a, const sketch_t *b);
+/* clocks.c. Puts all moments on the first subject's clock, and returns the greatest correction. */
+double model_align_clocks(subject_t *const *subjects, size_t count);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct pace {
     double level, wall;
     double fair, fair_wall, fair_mean;
     double deviation; /* of those that it is compared with */
+    bool with_node;   /* the other ranks of its node are as slow, and so are no peers */
 } pace_t;
 
 static double wall_level(const series_t *series)
@@ -40,13 +41,28 @@ static double mean_of(const series_t *series, gauge_t gauge)
     return model_value(&series->all, gauge) / series->all.gap.count;
 }
 
+/* The rank's own series in a baseline. If the baseline's sample lacks the rank, it has the slowest
+ * one, which the rank was no slower than. */
+static const series_t *habit_of(const cohort_t *baseline, const series_t *series, gauge_t gauge)
+{
+    const group_t *group = model_cohort_group(baseline, series->key);
+    if (group == NULL || !model_is_sampled(baseline) ||
+        model_cohort_rank(baseline, series_rank(series)) != NULL)
+        return model_cohort_series(baseline, series_rank(series), series->key);
+    const series_t *slowest = NULL;
+    for (size_t i = 0; i < group->count; i++)
+        if (series_rank(group->members[i]) != 0 &&
+            (slowest == NULL || mean_of(group->members[i], gauge) > mean_of(slowest, gauge)))
+            slowest = group->members[i];
+    return slowest;
+}
+
 /* False if no baseline has the edge on that rank. */
 static bool pace_of_baselines(const inquiry_t *inquiry, pace_t *pace, gauge_t gauge)
 {
     bool found = false;
     for (size_t i = 0; i < inquiry->baseline_count; i++) {
-        const series_t *base = model_cohort_series(&inquiry->baselines[i],
-                                                   series_rank(pace->series), pace->series->key);
+        const series_t *base = habit_of(&inquiry->baselines[i], pace->series, gauge);
         if (base == NULL)
             continue;
         pace->fair = fmax(pace->fair, model_level(base, gauge, pace_share));
@@ -84,8 +100,36 @@ static void accuse(inquiry_t *inquiry, const pace_t *pace, gauge_t gauge, double
     evidence.strength = strength;
     evidence.bursts = 1;
     evidence.cause = gauge == GAUGE_SLEPT ? CAUSE_SLEPT : CAUSE_COMPUTED;
-    if (evidence.visits > 0)
+    if (evidence.visits > 0 && model_is_outlier(inquiry, &evidence))
         model_evidence_file(inquiry, evidence, evidence.slept * pace->fair / pace->level);
+    else
+        ranks_free(&evidence.phases);
+}
+
+static uint64_t host_of(const pace_t *pace)
+{
+    return pace->series->track->subject->host;
+}
+
+/* Whether all ranks of this one's node are slower than any of the many elsewhere. */
+static bool node_is_slow(const pace_t *paces, size_t count, const pace_t *pace)
+{
+    double least = INFINITY, elsewhere = 0;
+    size_t here = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (host_of(&paces[i]) != host_of(pace)) {
+            elsewhere = fmax(elsewhere, paces[i].level);
+            continue;
+        }
+        least = fmin(least, paces[i].level);
+        here++;
+    }
+    return here > 1 && 4 * here <= count && least > over_peers * elsewhere;
+}
+
+static bool is_peer(const pace_t *pace, const subject_t *other)
+{
+    return pace->with_node ? other->host != host_of(pace) : other != pace->series->track->subject;
 }
 
 /* Work that other ranks do elsewhere, as in a pipeline, is not more work. */
@@ -94,7 +138,7 @@ static bool has_more_work(const cohort_t *run, const pace_t *pace)
     const track_t *track = pace->series->track;
     double excess = (pace->level - pace->fair) * pace->series->all.gap.count;
     for (size_t i = 0; i < run->count; i++)
-        if (run->subjects[i] != track->subject && run->subjects[i]->rank != 0 &&
+        if (is_peer(pace, run->subjects[i]) && run->subjects[i]->rank != 0 &&
             track->own - run->subjects[i]->main->own < excess / 2)
             return false;
     return true;
@@ -109,7 +153,7 @@ static bool may_be_leading(const pace_t *paces, size_t count, const pace_t *pace
     for (size_t i = 0; i < count; i++) {
         const series_t *peer = paces[i].series;
         double theirs = model_level(peer, GAUGE_OWN, pace_share);
-        if (series_rank(peer) != 0 &&
+        if (series_rank(peer) != 0 && is_peer(pace, peer->track->subject) &&
             (peer->key != pace->series->key || theirs < LEAST_WORK ||
              level < LEADER_FACTOR * theirs || 2 * peer->all.gap.sum < peer->track->own))
             return true;
@@ -123,17 +167,19 @@ static void compare_with_peers(inquiry_t *inquiry, const pace_t *paces, size_t c
 {
     pace_t pace = paces[slow];
     const subject_t *subject = pace.series->track->subject;
+    pace.with_node = node_is_slow(paces, count, &pace);
     double *walls = heap_zeroed(2 * count * sizeof(double)), *deviations = walls + count;
     size_t peers = 0;
     for (size_t i = 0; i < count; i++) {
-        if (paces[i].series->track->subject == subject)
+        if (!is_peer(&pace, paces[i].series->track->subject))
             continue;
         timing_t rest = model_without_longest(&paces[i].series->all.gap);
         pace.fair = fmax(pace.fair, paces[i].level);
-        pace.fair_mean += mean_of(paces[i].series, gauge) / (double)(count - 1);
+        pace.fair_mean += mean_of(paces[i].series, gauge);
         deviations[peers] = model_deviation(&rest);
         walls[peers++] = paces[i].wall;
     }
+    pace.fair_mean /= fmax((double)peers, 1);
     pace.fair_wall = model_quantile(walls, peers, 0.5);
     pace.deviation = model_quantile(deviations, peers, 0.5);
     free(walls);
@@ -199,8 +245,7 @@ static evidence_t compare_with_baselines(const inquiry_t *inquiry, const series_
     for (const cell_t *cell = series->cells; cell < series->cells + series->cell_count; cell++) {
         double own = 0, wall = 0;
         for (size_t i = 0; i < inquiry->baseline_count; i++) {
-            const series_t *base =
-                model_cohort_series(&inquiry->baselines[i], series_rank(series), series->key);
+            const series_t *base = habit_of(&inquiry->baselines[i], series, GAUGE_OWN);
             own = base ? fmax(own, model_baseline_value(base, series, cell, GAUGE_OWN)) : own;
             wall = base ? fmax(wall, model_baseline_value(base, series, cell, GAUGE_WALL)) : wall;
         }

@@ -6,13 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-uint64_t model_mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash + value + 1) * 0xbf58476d1ce4e5b9U;
-    hash = (hash ^ hash >> 31) * 0x94d049bb133111ebU;
-    return hash ^ hash >> 30;
-}
-
 static void add_timing(timing_t *into, const timing_t *other)
 {
     if (into->count == 0 || other->count == 0) {
@@ -55,17 +48,11 @@ static int by_edge_and_window(const void *left, const void *right)
     return a->edge != b->edge ? ORDER(a->edge, b->edge) : ORDER(a->cell.window, b->cell.window);
 }
 
-static uint64_t key_of(const loose_cell_t *loose)
-{
-    return model_edge_key(loose->from, loose->to);
-}
-
 static int by_key_and_window(const void *left, const void *right)
 {
     const loose_cell_t *a = left, *b = right;
-    uint64_t first = key_of(a), second = key_of(b);
-    if (first != second)
-        return ORDER(first, second);
+    if (a->key != b->key)
+        return ORDER(a->key, b->key);
     return a->cell.window != b->cell.window ? ORDER(a->cell.window, b->cell.window)
                                             : ORDER(a->edge, b->edge);
 }
@@ -109,10 +96,10 @@ void model_track_assemble(track_t *track, loose_cell_t *cells, size_t count)
     number_within_cells(cells, count);
     heap_sort(cells, count, sizeof(*cells), by_key_and_window);
     for (const loose_cell_t *loose = cells; loose < cells + count; loose++) {
-        bool begins = loose == cells || key_of(loose) != key_of(loose - 1);
+        bool begins = loose == cells || loose->key != loose[-1].key;
         if (begins)
             HEAP_PUSH(track->series, track->series_count) =
-                (series_t){.key = key_of(loose), .from = *loose->from, .to = *loose->to};
+                (series_t){.key = loose->key, .from = *loose->from, .to = *loose->to};
         series_t *series = &track->series[track->series_count - 1];
         if (!begins && loose->cell.window == loose[-1].cell.window)
             model_cell_add(&series->cells[series->cell_count - 1], &loose->cell);
@@ -140,10 +127,8 @@ void model_subject_assemble(subject_t *subject)
     }
 }
 
-void model_subject_release(subject_t *subject)
+void model_subject_free(subject_t *subject)
 {
-    if (--subject->owners > 0)
-        return;
     for (track_t *track = subject->tracks; track < subject->tracks + subject->track_count;
          track++) {
         for (size_t i = 0; i < track->series_count; i++)

@@ -1,27 +1,13 @@
 /* One rank's models, as the module `model` saved them. Times are nanoseconds, and moments are by
- * the node's wall clock. */
+ * the wall clock of the first rank's node, once the clocks have been aligned. */
 #ifndef TOOL_REPORT_METHODS_MODEL_SUBJECT_H
 #define TOOL_REPORT_METHODS_MODEL_SUBJECT_H
 
-#include "tool/report/analyses/gaps.h"
-#include "tool/report/archive/archive.h"
-#include "tool/report/reader/process.h"
+#include "tool/report/methods/model/specimen.h"
 
 enum {
-    MODEL_BUCKETS = 26,
     MODEL_FULL_SHARE = 255,
-    MODEL_MOST_TRACKS = 256,
-    MODEL_MOST_WINDOWS = 4096,
 };
-
-/* A state. Copies that a compiler makes of one call are one node, if the lines are known. */
-typedef struct node {
-    uint64_t key;
-    uint64_t build; /* equal only in runs of one build */
-    const char *call;
-    const place_t *where;
-    bool polls;
-} node_t;
 
 typedef struct timing {
     double count, sum, squares, least, most;
@@ -97,8 +83,9 @@ typedef struct model_options {
 } model_options_t;
 
 typedef struct subject {
-    size_t owners;
     uint32_t rank;
+    uint64_t host;
+    double clock_lead; /* by so much its own clock is ahead of the moments here */
     bool finalized;
     uint64_t last_phase;
     model_options_t options;
@@ -107,12 +94,9 @@ typedef struct subject {
     const track_t *main; /* the one with the most time */
 } subject_t;
 
-/* NULL if the process has no models. The result has one owner. */
-subject_t *model_subject_read(const process_t *process, gaps_t *gaps, pool_t *pool);
-
-/* Writes the subject; or, given NULL, reads one that has one owner. NULL if that fails. */
-subject_t *model_subject_archive(archive_t *archive, subject_t *subject);
-void model_subject_release(subject_t *subject);
+/* NULL if the section makes no sense. */
+subject_t *model_subject_read(const specimen_t *specimen);
+void model_subject_free(subject_t *subject);
 
 /* NULL if the thread never took that edge. */
 const series_t *model_series_find(const track_t *track, uint64_t key);
@@ -121,13 +105,6 @@ const series_t *model_series_find(const track_t *track, uint64_t key);
 const series_t *model_series_of_rank(const subject_t *subject, uint64_t key);
 
 void model_cell_add(cell_t *into, const cell_t *other);
-
-uint64_t model_mix(uint64_t hash, uint64_t value);
-
-static inline uint64_t model_edge_key(const node_t *from, const node_t *to)
-{
-    return model_mix(model_mix(0, from->key), to->key);
-}
 
 static inline uint32_t series_rank(const series_t *series)
 {

@@ -113,7 +113,8 @@ static const char *message_of(const wording_t *wording)
     pool_t *pool = wording->page.pool;
     char *text = NULL;
     if (ranks_size(&anomaly->ranks) > 1)
-        heap_append(&text, "%s %s; ", ranks_phrase(&anomaly->ranks, pool),
+        heap_append(&text, "%s%s %s; ", ranks_phrase(&anomaly->ranks, pool),
+                    anomaly->has_more ? " and more" : "",
                     wording->lead->by_baseline ? "were slower than in the baseline" : "were slow");
     heap_append(&text, "rank %u ", wording->lead->track->subject->rank);
     say_what(wording, &text);
@@ -156,9 +157,11 @@ static void add_phase_facts(const wording_t *wording, finding_t *finding)
         add_number(finding, "round", model_round(division, onset->track, onset->window));
     if (onset->visit > 0)
         add_number(finding, "visit", onset->visit);
-    add_number(finding, "began_ns", onset->began);
-    add_number(finding, "from_ns", window->began);
-    add_number(finding, "until_ns", onset->extent == EXTENT_OPEN ? onset->ended : window->ended);
+    double lead = onset->track->subject->clock_lead;
+    add_number(finding, "began_ns", onset->began + lead);
+    add_number(finding, "from_ns", window->began + lead);
+    add_number(finding, "until_ns",
+               (onset->extent == EXTENT_OPEN ? onset->ended : window->ended) + lead);
 }
 
 static void add_facts(const wording_t *wording, finding_t *finding)
@@ -221,8 +224,9 @@ static void lend_phase(const inquiry_t *inquiry, finding_t *finding)
         return;
     const track_t *track = subject->main;
     add_number(finding, "phase", (double)track->position.phase);
-    add_number(finding, "from_ns", track->windows[track->window_count - 1].began);
-    add_number(finding, "until_ns", track->position.now);
+    add_number(finding, "from_ns",
+               track->windows[track->window_count - 1].began + subject->clock_lead);
+    add_number(finding, "until_ns", track->position.now + subject->clock_lead);
 }
 
 void model_add_findings(const inquiry_t *inquiry, const anomalies_t *anomalies,

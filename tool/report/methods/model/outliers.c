@@ -1,0 +1,186 @@
+/* Checks evidence from a sample against the scores of all ranks.
+ *
+ * The ranks that are kept include the most extreme of a great many, which stand out among the rest
+ * of the sample even if all is well. So a rank must also lie above a gap in the scores of all
+ * ranks, and the gap must be wider than their tail explains. In a tail of any usual shape, the
+ * logarithm of the ratio between the Nth score and the next, times N, is about exponential, with a
+ * mean that changes little with N (Hill's estimator rests on this). That mean is taken from below
+ * the gap. */
+#include "tool/report/methods/model/inquiry.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum {
+    MOST_SPACINGS = 63,
+    NEAR_SPACINGS = 15, /* rare events may make up only the very end of the tail */
+    FEWEST_SPACINGS = 7,
+    MOST_OUTLIERS = BOARD_SIZE - MOST_SPACINGS - 1,
+    FEW_TAKERS = 16,
+};
+
+/* A gap of so many mean spacings comes by chance about once in a thousand times. */
+static const double rare_gap = 7;
+
+/* Ratios that a gap must have anyway, below one rank and below several. */
+static const double least_gap = 1.5, least_shared_gap = 2;
+
+/* Ranks are fellows of one whose excess is within this factor of theirs. */
+static const double comparable = 3;
+
+/* A board, seen as the excess of each score over the mean. */
+typedef struct tail {
+    const board_t *board;
+    uint64_t takers;
+    double mean;
+    double cushion; /* added to each excess, as small ones may have any ratios */
+} tail_t;
+
+/* The first so many ranks of a tail stand out. */
+typedef struct outliers {
+    tail_t tail;
+    size_t count;
+    size_t place; /* of the rank in question */
+} outliers_t;
+
+static tail_t tail_of(const inquiry_t *inquiry, const board_t *board, uint64_t takers)
+{
+    return (tail_t){board, takers, (double)board->total / fmax((double)takers, 1),
+                    fmax(EVIDENCE_SHARE * inquiry->floor / 1000, 1)};
+}
+
+static double excess_of(const tail_t *tail, double score)
+{
+    return fmax(score - tail->mean, 0) + tail->cushion;
+}
+
+static double score_at(const tail_t *tail, size_t place)
+{
+    return place < tail->board->count ? (double)tail->board->entries[place].score : 0;
+}
+
+static double excess_at(const tail_t *tail, size_t place)
+{
+    return excess_of(tail, score_at(tail, place));
+}
+
+/* By the median, which other culprits below the gap do not move. */
+static double mean_spacing(const tail_t *tail, size_t first, size_t count)
+{
+    double spacings[MOST_SPACINGS];
+    for (size_t i = 0; i < count; i++)
+        spacings[i] =
+            (double)(i + 1) * log(excess_at(tail, first + i) / excess_at(tail, first + i + 1));
+    return model_quantile(spacings, count, 0.5) / M_LN2;
+}
+
+/* The ratio to the excess at this place that chance may give to one above it. */
+static double reach(const tail_t *tail, size_t place)
+{
+    size_t count = MIN(tail->takers / 16, MOST_SPACINGS);
+    if (count < FEWEST_SPACINGS)
+        return 1;
+    return exp(rare_gap * fmax(mean_spacing(tail, place, count),
+                               mean_spacing(tail, place, MIN(NEAR_SPACINGS, count))));
+}
+
+/* The ranks above the lowest gap. */
+static size_t above_gap(const tail_t *tail)
+{
+    size_t count = MIN(tail->takers / 4, MOST_OUTLIERS);
+    for (; count > 0; count--) {
+        double gap = excess_at(tail, count - 1) / excess_at(tail, count);
+        if (gap > (count == 1 ? least_gap : least_shared_gap) && gap > reach(tail, count))
+            break;
+    }
+    return count;
+}
+
+/* The ranks that are beyond the reach of all in the baselines, however many they are. */
+static size_t above_baselines(const inquiry_t *inquiry, const tail_t *tail, uint64_t key,
+                              edge_score_t score)
+{
+    double bar = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->baseline_count; i++) {
+        const edge_standings_t *edge =
+            model_standings_of(&inquiry->baselines[i].sample->standings, key);
+        if (edge == NULL)
+            continue;
+        tail_t known = tail_of(inquiry, &edge->boards[score], edge->takers);
+        double excess = excess_at(&known, 0) * fmax(reach(&known, 0), least_shared_gap);
+        bar = fmax(bar, fmax(known.mean, tail->mean) + excess);
+    }
+    while (bar > 0 && score_at(tail, count) > bar)
+        count++;
+    return count;
+}
+
+static void consider(outliers_t *best, tail_t tail, size_t count, uint32_t rank)
+{
+    for (size_t place = 0; place < count && count > best->count; place++)
+        if (tail.board->entries[place].rank == rank)
+            *best = (outliers_t){tail, count, place};
+}
+
+static bool can_show(edge_score_t score, const evidence_t *evidence)
+{
+    bool asleep =
+        evidence->cause == CAUSE_BLOCKED || 2 * evidence->slept > evidence_excess(evidence);
+    if (score == SCORE_SLEEP || evidence->cause == CAUSE_BLOCKED)
+        return score == SCORE_SLEEP && asleep;
+    if (score == SCORE_TOTAL || evidence->extent == EXTENT_THROUGHOUT)
+        return score == SCORE_TOTAL && evidence->visits > 1;
+    return score != SCORE_FIRST || evidence->visit == 1;
+}
+
+/* The most that the evidence's rank is one of, on any board that can show such a thing. */
+static outliers_t find_outliers(const inquiry_t *inquiry, const evidence_t *evidence)
+{
+    const standings_t *standings = &inquiry->run.sample->standings;
+    uint32_t rank = evidence->track->subject->rank;
+    outliers_t best = {0};
+    if (evidence->cause == CAUSE_THREAD || evidence->cause == CAUSE_CROWDED) {
+        rank_score_t score = evidence->cause == CAUSE_THREAD ? SCORE_THREADS : SCORE_LOST;
+        tail_t tail = tail_of(inquiry, &standings->boards[score], standings->ranks);
+        consider(&best, tail, above_gap(&tail), rank);
+        return best;
+    }
+    const edge_standings_t *edge = model_standings_of(standings, evidence->series->key);
+    for (edge_score_t score = 0; edge != NULL && score < EDGE_SCORES; score++) {
+        if (!can_show(score, evidence))
+            continue;
+        tail_t tail = tail_of(inquiry, &edge->boards[score], edge->takers);
+        consider(&best, tail, above_gap(&tail), rank);
+        consider(&best, tail, above_baselines(inquiry, &tail, edge->key, score), rank);
+    }
+    return best;
+}
+
+/* Ranks that were drawn by lot, and are compared with themselves, are like those of a small job. */
+bool model_is_outlier(const inquiry_t *inquiry, const evidence_t *evidence)
+{
+    const standings_t *standings = &inquiry->run.sample->standings;
+    bool of_edge = evidence->cause != CAUSE_THREAD && evidence->cause != CAUSE_CROWDED;
+    return !model_is_sampled(&inquiry->run) ||
+           (of_edge && model_takers(standings, evidence->series->key) <= FEW_TAKERS) ||
+           (evidence->by_baseline && model_is_drawn(standings, evidence->track->subject->rank)) ||
+           find_outliers(inquiry, evidence).count > 0;
+}
+
+bool model_add_fellows(const inquiry_t *inquiry, const evidence_t *evidence, ranks_t *ranks)
+{
+    if (!model_is_sampled(&inquiry->run) || evidence->extent == EXTENT_OPEN ||
+        evidence->cause == CAUSE_DETOUR)
+        return false;
+    outliers_t found = find_outliers(inquiry, evidence);
+    bool alike = true;
+    for (size_t i = 0; i < found.count; i++) {
+        double ratio = excess_at(&found.tail, i) / excess_at(&found.tail, found.place);
+        uint32_t rank = found.tail.board->entries[i].rank;
+        alike = ratio < comparable && ratio > 1 / comparable;
+        if (alike && model_cohort_rank(&inquiry->run, rank) == NULL)
+            ranks_add(ranks, rank);
+    }
+    return alike && (found.count == 0 || found.count == BOARD_SIZE);
+}
