@@ -202,7 +202,7 @@ static void after_a_run_the_report_names_the_directory_and_the_status(void **sta
     (void)state;
     save(actor(0, 1));
     capture_t err = begin_capture(stderr);
-    report_after_run(fixture.directory, 3 << 8, false);
+    report_after_run(fixture.directory, 3 << 8, false, FAIL_NEVER);
     end_capture(err, &fixture.err);
     assert_has(fixture.err, "app finished in 10.0 s");
     assert_has(fixture.err, "exited with status 3");

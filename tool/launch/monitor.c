@@ -97,7 +97,7 @@ static void print_note(const run_t *run)
     }
 }
 
-static void speak(lookout_t *lookout, const run_t *run, const hang_state_t *found)
+static void speak(lookout_t *lookout, const run_t *run, const hang_state_t *found, bool ending)
 {
     bool in_full = found->awaited;
     unsigned before = in_full ? lookout->reports++ : lookout->notes++;
@@ -107,7 +107,7 @@ static void speak(lookout_t *lookout, const run_t *run, const hang_state_t *foun
         return;
     if (in_full) {
         fputc('\n', stderr);
-        report_text_write(run, DETAIL_BRIEF, stderr);
+        report_text_write(&(view_t){.run = run, .detail = DETAIL_BRIEF, .ending = ending}, stderr);
     } else {
         print_note(run);
     }
@@ -160,7 +160,7 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     /* Until all have their samples, it may show only a part of a deadlock. */
     bool complete = !found.may_be_deadlocked || found.ended;
     if (stuck && complete && !lookout->stuck)
-        speak(lookout, &run, &found);
+        speak(lookout, &run, &found, pulses->ends && (found.hung || found.hopeless));
     if (!stuck && found.awaited) /* and so is not just gone */
         lookout->shared->told = false;
     lookout->stuck = stuck && (complete || lookout->stuck);

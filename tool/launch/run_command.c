@@ -22,19 +22,21 @@
 
 enum {
     FLAG_OUT = 'o',
+    FLAG_FAIL_ON = 'f',
     STRAGGLER_SECONDS = 10,
     STEP_US = 50000
 };
 
 const char run_help[] =
     "Usage: strata run [--with LIST | --config FILE] [--set MODULE.OPTION=VALUE]...\n"
-    "                  [--out DIR] -- COMMAND...\n"
+    "                  [--out DIR] [--fail-on error|warning] -- COMMAND...\n"
     "Runs an MPI job under a chain of tools, prints a report on stderr, and exits as the job did.\n"
     "\n"
     "  --with LIST       modules, presets and paths of PMPI tools, separated by commas\n"
     "  --config FILE     a configuration file, which gives the chain in order\n"
     "  --set M.O=VALUE   override an option of every instance of a module\n"
     "  --out DIR         where to record the run (default: a new strata-PROGRAM-TIME)\n"
+    "  --fail-on LEVEL   if the job succeeds: exit 1 on such a finding, and 2 with no report\n"
     "\n"
     "With neither --with nor --config: $PNMPI_CONF, else .pnmpi.conf here or in your home\n"
     "directory, else the preset `default`. `strata modules` lists modules and options.\n"
@@ -62,26 +64,28 @@ static void await_stragglers(const char *directory)
 }
 
 /* In a child, so that nothing which befalls the report changes the job's exit status. */
-static void print_report(const char *directory, int wait_status, bool hang_told)
+static int print_report(const char *directory, int wait_status, bool hang_told, fail_on_t fail_on)
 {
     pid_t child = fork();
-    if (child > 0) {
-        waitpid(child, NULL, 0);
-        return;
-    }
+    int status = 0;
+    if (child > 0)
+        return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status)
+                                                                        : REPORT_NONE;
     if (child == 0) {
         sigset_t interrupt;
         sigemptyset(&interrupt);
         sigaddset(&interrupt, SIGINT);
         sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
     }
-    report_after_run(directory, wait_status, hang_told);
+    status = report_after_run(directory, wait_status, hang_told, fail_on);
     if (child == 0)
-        exit(EXIT_SUCCESS);
+        exit(status);
+    return status;
 }
 
-static void conclude(const output_t *output, const launch_t *launch, int wait_status,
-                     bool hang_told)
+/* Returns the status of the report. */
+static int conclude(const output_t *output, const launch_t *launch, int wait_status, bool hang_told,
+                    fail_on_t fail_on)
 {
     if (!output_has_records(output)) {
         fputs(
@@ -89,12 +93,12 @@ static void conclude(const output_t *output, const launch_t *launch, int wait_st
                 ? "strata: no report: no process was seen to use MPI\n"
                 : "strata: no report: the command failed before any process was seen to use MPI\n",
             stderr);
-        return;
+        return REPORT_NONE;
     }
     /* After a failure the other ranks may never end, until the launcher learns of it from us. */
     if (launch->launched && wait_status == 0)
         await_stragglers(output->path);
-    print_report(output->path, wait_status, hang_told);
+    return print_report(output->path, wait_status, hang_told, fail_on);
 }
 
 /* A launcher that a rank starts, as in `srun -n 1 strata run -- mpirun ...`, makes a job of its
@@ -119,7 +123,7 @@ static void name_run(const cli_t *cli, const launch_t *launch)
 }
 
 static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *out,
-                          config_names_t command)
+                          fail_on_t fail_on, config_names_t command)
 {
     launch_t launch = identify(command);
     bool is_launcher = command_line_launcher(command) == 0;
@@ -151,8 +155,11 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
     output_close(&output, &launch);
     if (end.error != 0)
         fail_to_run(argv[0], end.error);
-    if (output.usable)
-        conclude(&output, &launch, end.wait_status, monitored.told);
+    int verdict = output.usable
+                      ? conclude(&output, &launch, end.wait_status, monitored.told, fail_on)
+                      : REPORT_NONE;
+    if (fail_on != FAIL_NEVER && end.wait_status == 0)
+        exit(verdict);
     job_exit_as(end.wait_status);
 }
 
@@ -163,13 +170,17 @@ int run_command(const cli_t *cli)
         {"config", required_argument, NULL, CHOICE_CONFIG},
         {"set", required_argument, NULL, CHOICE_SET},
         {"out", required_argument, NULL, FLAG_OUT},
+        {"fail-on", required_argument, NULL, FLAG_FAIL_ON},
         {0},
     };
     choice_t choice = {.for_job = true};
     const char *out = NULL;
+    fail_on_t fail_on = FAIL_NEVER;
     for (int flag; (flag = cli_next_flag(cli, flags, true)) != CLI_DONE;) {
         if (flag == FLAG_OUT)
             out = optarg;
+        else if (flag == FLAG_FAIL_ON)
+            fail_on = report_fail_on(cli, optarg);
         else
             choice_add(cli, &choice, flag, optarg);
     }
@@ -179,5 +190,5 @@ int run_command(const cli_t *cli)
     config_names_t command = {0};
     for (int i = optind; i < cli->argc; i++)
         config_names_add(cli->arena, &command, cli->argv[i]);
-    run(cli, &choice, out, command);
+    run(cli, &choice, out, fail_on, command);
 }

@@ -1,55 +1,59 @@
 /* The command `strata report`, and the report's other entry points. */
 #include "tool/report/report.h"
 
+#include "config/names.h"
 #include "tool/cli.h"
 #include "tool/report/base/heap.h"
-#include "tool/report/writers/dot_report.h"
-#include "tool/report/writers/json_report.h"
+#include "tool/report/outputs.h"
+#include "tool/report/refusal.h"
 #include "tool/report/writers/text_report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 enum {
-    EXIT_CLEAN = 0,
-    EXIT_ERROR_FOUND = 1,
-    EXIT_NO_REPORT = 2,
+    FLAG_FORMAT = 256 /* and up, one for each */
 };
 
 static const char help[] =
-    "Usage: strata report DIR [--json | --all | --dot FILE] [--baseline DIR]...\n"
-    "                     [--set NAME=VALUE]... [--symbols FOLDER]...\n"
+    "Usage: strata report DIR [--profile | --all] [--baseline DIR]... [OUTPUT]... [OPTION]...\n"
     "\n"
-    "Shows what a run recorded in DIR: its findings, how it ended, and its profile.\n"
+    "Shows what a run recorded in DIR: what went wrong, where, and what to do next.\n"
     "The job may still be running.\n"
     "\n"
-    "  --all             every finding, job, rank, call site and phase, not one screen\n"
-    "  --json            everything, as one JSON document\n"
-    "  --dot FILE        also draw the run's graphs, in Graphviz's language\n"
-    "  --baseline DIR    a run known to be good: of this size for `model`, of others for `scale`\n"
-    "  --set NAME=VALUE  an option of an analysis\n"
+    "  --profile         the whole profile: every call, call site and phase\n"
+    "  --all             every finding, job, stack and rank too, not one screen\n"
+    "  --baseline DIR    a run known to be good, to compare the profile with; one of this size\n"
+    "                    also trains `model`, and those of others `scale`\n"
+    "  --source DIR      look here first for source files\n"
     "  --symbols FOLDER  also look here for binaries that have moved, and for debug files\n"
+    "  --set NAME=VALUE  an option of an analysis\n"
+    "  --fail-on LEVEL   exit 1 on an `error` (the default), or on a `warning` too\n"
     "  -h, --help        this text\n"
+    "\n"
+    "Outputs, any number at once. The FILE `-` is stdout, in place of the text:\n"
+    "  --json            the report as one JSON document, on stdout\n"
+    "  --dot FILE        the run's graphs, in Graphviz's language\n"
+    "  --sarif FILE      the findings, for code review and CI\n"
+    "  --csv FILE        the profile, for a spreadsheet\n"
+    "  --folded FILE     stacks, for a flame graph\n"
     "\n"
     "Exit status: 0 with no error finding, 1 with one, 2 if there is no report.\n"
     "\n"
     "Examples:\n"
     "  strata run --out run1 -- mpirun -n 4 ./app\n"
     "  strata report run1\n"
-    "  strata report run1 --all | less\n"
+    "  strata report run2 --baseline run1 --csv growth.csv\n"
     "  strata report run1 --json | jq '.profile[] | select(.call == \"MPI_Send\") | .where'\n";
 
 typedef struct options {
     const char *directory;
-    config_names_t folders;
-    config_names_t baselines;
-    config_names_t settings;
-    const char *dot;
-    bool json;
-    bool all;
+    config_names_t symbols, sources, baselines, settings;
+    outputs_t outputs;
+    fail_on_t fail_on;
+    bool all, profile;
 } options_t;
 
 static void check_setting(const cli_t *cli, const char *text)
@@ -70,99 +74,103 @@ static void check_setting(const cli_t *cli, const char *text)
     cli_fail_usage(cli, "--set: no analysis has the option '%.*s'%s", (int)length, text, names);
 }
 
+fail_on_t report_fail_on(const cli_t *cli, const char *level)
+{
+    static const char *const levels[] = {"error", "warning", NULL};
+    int index = config_names_find(config_names_of(levels), level);
+    if (index < 0)
+        cli_fail_usage(cli, "--fail-on takes error or warning, not '%s'", level);
+    return index == 0 ? FAIL_ON_ERROR : FAIL_ON_WARNING;
+}
+
+static void add_folder(const cli_t *cli, config_names_t *folders, const char *flag)
+{
+    struct stat status;
+    if (stat(optarg, &status) != 0 || !S_ISDIR(status.st_mode))
+        cli_fail_usage(cli, "%s: '%s' is not a folder", flag, optarg);
+    config_names_add(cli->arena, folders, optarg);
+}
+
+static void add_output(const cli_t *cli, outputs_t *outputs, const char *format)
+{
+    const char *path = optarg != NULL ? optarg : OUTPUTS_STDOUT;
+    const char *rival = outputs_add(outputs, format, path);
+    if (rival != NULL && strcmp(rival, format) == 0)
+        cli_fail_usage(cli, "--%s is given twice", format);
+    if (rival != NULL)
+        cli_fail_usage(cli, "--%s and --%s both write to %s", rival, format,
+                       strcmp(path, OUTPUTS_STDOUT) == 0 ? "stdout" : path);
+}
+
+static void take_flag(const cli_t *cli, options_t *options, int flag)
+{
+    options->all |= flag == 'a';
+    options->profile |= flag == 'p';
+    if (flag == 'y')
+        add_folder(cli, &options->symbols, "--symbols");
+    if (flag == 's')
+        add_folder(cli, &options->sources, "--source");
+    if (flag == 'b')
+        config_names_add(cli->arena, &options->baselines, optarg);
+    if (flag == 'f')
+        options->fail_on = report_fail_on(cli, optarg);
+    if (flag == 'o') {
+        check_setting(cli, optarg);
+        config_names_add(cli->arena, &options->settings, optarg);
+    }
+    if (flag >= FLAG_FORMAT)
+        add_output(cli, &options->outputs, outputs_format((size_t)(flag - FLAG_FORMAT)));
+}
+
 /* Exits after --help and after a mistake. */
 static options_t parse(const cli_t *cli)
 {
-    static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
-                                          {"all", no_argument, NULL, 'a'},
-                                          {"symbols", required_argument, NULL, 's'},
+    static const struct option fixed[] = {{"all", no_argument, NULL, 'a'},
+                                          {"profile", no_argument, NULL, 'p'},
+                                          {"symbols", required_argument, NULL, 'y'},
+                                          {"source", required_argument, NULL, 's'},
                                           {"baseline", required_argument, NULL, 'b'},
-                                          {"set", required_argument, NULL, 'o'},
-                                          {"dot", required_argument, NULL, 'd'},
-                                          {0}};
-    options_t options = {0};
+                                          {"fail-on", required_argument, NULL, 'f'},
+                                          {"set", required_argument, NULL, 'o'}};
+    struct option flags[sizeof(fixed) / sizeof(*fixed) + OUTPUTS_MOST] = {0};
+    memcpy(flags, fixed, sizeof(fixed));
+    const char *format;
+    for (size_t i = 0; (format = outputs_format(i)) != NULL; i++)
+        flags[sizeof(fixed) / sizeof(*fixed) + i] =
+            (struct option){format, strcmp(format, "json") == 0 ? no_argument : required_argument,
+                            NULL, FLAG_FORMAT + (int)i};
+
+    options_t options = {.fail_on = FAIL_ON_ERROR};
     optind = 0;
-    for (int flag; (flag = cli_next_flag(cli, flags, false)) != CLI_DONE;) {
-        options.json |= flag == 'j';
-        options.all |= flag == 'a';
-        struct stat status;
-        if (flag == 's' && (stat(optarg, &status) != 0 || !S_ISDIR(status.st_mode)))
-            cli_fail_usage(cli, "--symbols: '%s' is not a folder", optarg);
-        if (flag == 's')
-            config_names_add(cli->arena, &options.folders, optarg);
-        if (flag == 'b')
-            config_names_add(cli->arena, &options.baselines, optarg);
-        if (flag == 'o') {
-            check_setting(cli, optarg);
-            config_names_add(cli->arena, &options.settings, optarg);
-        }
-        if (flag == 'd')
-            options.dot = optarg;
-    }
+    for (int flag; (flag = cli_next_flag(cli, flags, false)) != CLI_DONE;)
+        take_flag(cli, &options, flag);
     options.directory = cli_operand(cli);
     if (options.directory == NULL)
         cli_fail_usage(cli, "name a run directory");
     return options;
 }
 
-static void explain_no_report(const run_t *run)
+static int status_of(const run_t *run, fail_on_t fail_on)
 {
-    if (run->error != 0)
-        fprintf(stderr, "strata: error: cannot read the run directory %s: %s\n", run->directory,
-                strerror(run->error));
-    else if (run->file_count == 0)
-        fprintf(stderr,
-                "strata: error: %s holds no run: expected files named " RECORD_NODE_PREFIX
-                "*" RECORD_SUFFIX "\n",
-                run->directory);
-    else
-        fprintf(stderr, "strata: error: %s holds no usable record%s%s\n", run->directory,
-                run->damaged_count > 0 ? ": " : "", run_describe_damage(run));
-    if (run->file_count == 0)
-        fputs("strata: hint: name the directory that 'strata run' made: its --out, or "
-              "strata-PROGRAM-TIME\n",
-              stderr);
+    bool found = fail_on == FAIL_ON_WARNING
+                     ? run->findings.count > 0
+                     : fail_on == FAIL_ON_ERROR && findings_have_error(&run->findings);
+    return found ? REPORT_FOUND : REPORT_CLEAN;
 }
 
-static bool write_pictures(const run_t *run, const char *path)
+static int write_report(const run_t *run, const options_t *options, bool text)
 {
-    FILE *out = fopen(path, "w");
-    size_t pictures = out != NULL ? report_dot_write(run, out) : 0;
-    bool failed = out == NULL || ferror(out);
-    if ((out != NULL && fclose(out) != 0) || failed) {
-        fprintf(stderr, "strata: error: cannot write %s: %s\n", path, strerror(errno));
-        return false;
-    }
-    if (pictures == 0)
-        fprintf(stderr, "strata: warning: this run has nothing to draw, so %s is an empty graph\n",
-                path);
-    return true;
-}
-
-static int write_report(const run_t *run, const options_t *options)
-{
-    if (run->jobs.count == 0) {
-        explain_no_report(run);
-        return EXIT_NO_REPORT;
-    }
-    for (size_t i = 0; i < run->baseline_count; i++) {
-        if (run->baselines[i].jobs.count == 0) {
-            explain_no_report(&run->baselines[i]);
-            return EXIT_NO_REPORT;
-        }
-    }
-    if (options->dot != NULL && !write_pictures(run, options->dot))
-        return EXIT_NO_REPORT;
-    bool written = true;
-    if (options->json)
-        written = report_json_write(run, stdout);
-    else
-        report_text_write(run, options->all ? DETAIL_ALL : DETAIL_SCREEN, stdout);
-    if (fflush(stdout) != 0 || ferror(stdout) || !written) {
-        fprintf(stderr, "strata: error: cannot write the report: %s\n", strerror(errno));
-        return EXIT_NO_REPORT;
-    }
-    return findings_have_error(&run->findings) ? EXIT_ERROR_FOUND : EXIT_CLEAN;
+    bool refused = refusal_explain(run);
+    for (size_t i = 0; !refused && i < run->baseline_count; i++)
+        refused = refusal_explain(&run->baselines[i]);
+    view_t view = {.run = run,
+                   .detail = options->all ? DETAIL_ALL : DETAIL_SCREEN,
+                   .profile = options->profile,
+                   .source_folders = options->sources.items,
+                   .source_folder_count = options->sources.count};
+    if (refused || !outputs_write(&options->outputs, &view, text))
+        return REPORT_NONE;
+    return status_of(run, options->fail_on);
 }
 
 int report_command(int argc, char **argv)
@@ -174,13 +182,13 @@ int report_command(int argc, char **argv)
         &(cli_t){.arena = &arena, .command = argv[0], .help = help, .argc = argc, .argv = argv});
     run_t run = run_read(&(run_request_t){.directory = options.directory,
                                           .signs = LIVENESS_ANY,
-                                          .symbol_folders = options.folders.items,
-                                          .symbol_folder_count = options.folders.count,
+                                          .symbol_folders = options.symbols.items,
+                                          .symbol_folder_count = options.symbols.count,
                                           .baselines = options.baselines.items,
                                           .baseline_count = options.baselines.count,
                                           .settings = options.settings.items,
                                           .setting_count = options.settings.count});
-    int status = write_report(&run, &options);
+    int status = write_report(&run, &options, true);
     run_free(&run);
     config_arena_clear(&arena);
     return status;
@@ -196,7 +204,7 @@ static void tell_unexplained_failure(const run_t *run, int wait_status)
         fprintf(stderr, "strata: the command exited with status %d\n", WEXITSTATUS(wait_status));
 }
 
-void report_after_run(const char *directory, int wait_status, bool hang_told)
+int report_after_run(const char *directory, int wait_status, bool hang_told, fail_on_t fail_on)
 {
     /* A launcher that fails may return while its ranks are dying. A command that succeeds may have
      * left a job running in the background. */
@@ -208,22 +216,30 @@ void report_after_run(const char *directory, int wait_status, bool hang_told)
         fputc('\n', stderr);
         if (run.outcome == OUTCOME_FINISHED)
             tell_unexplained_failure(&run, wait_status);
-        report_text_write(&run, DETAIL_BRIEF, stderr);
+        report_text_write(&(view_t){.run = &run, .detail = DETAIL_BRIEF}, stderr);
     } else if (run.file_count > 0) {
         fprintf(stderr, "strata: no report: %s holds no usable record: %s\n", run.directory,
                 run_describe_damage(&run));
     } else if (wait_status == 0) {
         fprintf(stderr, "strata: no report: no MPI process left a record in %s\n", run.directory);
     }
+    int status = run.jobs.count > 0 ? status_of(&run, fail_on) : REPORT_NONE;
+    if (status == REPORT_FOUND && wait_status == 0)
+        fputs("strata: the command succeeded, but --fail-on makes its findings a failure\n",
+              stderr);
     run_free(&run);
+    return status;
 }
 
 bool report_export(const char *directory, bool json, const char *dot)
 {
     run_t run = run_read(&(run_request_t){.directory = directory, .signs = LIVENESS_ANY});
-    bool written =
-        json ? write_report(&run, &(options_t){.json = true, .dot = dot}) != EXIT_NO_REPORT
-             : write_pictures(&run, dot);
+    options_t options = {0};
+    if (json)
+        outputs_add(&options.outputs, "json", OUTPUTS_STDOUT);
+    if (dot != NULL)
+        outputs_add(&options.outputs, "dot", dot);
+    bool written = write_report(&run, &options, false) != REPORT_NONE;
     run_free(&run);
     return written;
 }

@@ -4,13 +4,31 @@
 
 #include <stdbool.h>
 
-/* `strata report`; argv[0] is "report". Returns 0 with no error finding, 1 with one, and 2 if
- * there is no report. */
+/* Exit statuses. */
+enum {
+    REPORT_CLEAN = 0,
+    REPORT_FOUND = 1,
+    REPORT_NONE = 2,
+};
+
+/* The findings that make a status REPORT_FOUND. */
+typedef enum fail_on {
+    FAIL_NEVER,
+    FAIL_ON_ERROR,
+    FAIL_ON_WARNING, /* and on an error */
+} fail_on_t;
+
+struct cli;
+
+/* Reads the argument of --fail-on, or exits. */
+fail_on_t report_fail_on(const struct cli *cli, const char *level);
+
+/* `strata report`; argv[0] is "report". Returns its exit status. */
 int report_command(int argc, char **argv);
 
 /* Prints a short report on stderr, for a job whose launcher has ended with `wait_status`. If the
- * job is hung and `hang_told`, it does not say so again. */
-void report_after_run(const char *directory, int wait_status, bool hang_told);
+ * job is hung and `hang_told`, it does not say so again. Returns the report's exit status. */
+int report_after_run(const char *directory, int wait_status, bool hang_told, fail_on_t fail_on);
 
 /* Writes the JSON report to stdout if `json`, and the pictures to `dot` unless that is NULL. */
 bool report_export(const char *directory, bool json, const char *dot);

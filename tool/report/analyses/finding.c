@@ -73,6 +73,14 @@ void finding_archive(archive_t *archive, finding_t *finding)
     ARCHIVE_ARRAY(archive, finding->facts, finding->fact_count, archive_fact, NULL);
 }
 
+const fact_t *finding_fact(const finding_t *finding, const char *name)
+{
+    for (size_t i = 0; i < finding->fact_count; i++)
+        if (strcmp(finding->facts[i].name, name) == 0)
+            return &finding->facts[i];
+    return NULL;
+}
+
 finding_t *findings_add(findings_t *findings, finding_t finding, const ranks_t *ranks)
 {
     finding.ranks = (ranks_t){0};

@@ -76,6 +76,9 @@ typedef struct finding {
 finding_t finding_copy(const finding_t *finding);
 void finding_free(finding_t *finding);
 
+/* NULL if it has none of that name. */
+const fact_t *finding_fact(const finding_t *finding, const char *name);
+
 /* The fields that a module's finding has before the run is concluded. */
 void finding_archive(archive_t *archive, finding_t *finding);
 

@@ -67,6 +67,9 @@ void profile_free(profile_t *profile);
 
 uint64_t profile_share(const rank_time_t *time);
 
+/* Whether its call is one that lies outside the run's time, such as MPI_Init. */
+bool profile_is_start_or_end(const tally_t *tally);
+
 /* Whether the layer's stack has other instances. */
 bool profile_has_twin(const profile_t *profile, const profile_layer_t *layer);
 

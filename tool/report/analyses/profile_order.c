@@ -15,6 +15,12 @@ void profile_conclude(profile_t *profile)
     heap_sort(profile->times, profile->time_count, sizeof(rank_time_t), compare_ranks);
 }
 
+bool profile_is_start_or_end(const tally_t *tally)
+{
+    return strcmp(tally->call, "MPI_Init") == 0 || strcmp(tally->call, "MPI_Init_thread") == 0 ||
+           strcmp(tally->call, "MPI_Finalize") == 0;
+}
+
 bool profile_has_twin(const profile_t *profile, const profile_layer_t *layer)
 {
     for (size_t i = 0; i < profile->layers.count; i++) {

@@ -120,6 +120,14 @@ uint32_t world_size(const world_t *world)
     return present->count > 0 ? present->ranges[present->count - 1].last + 1 : 0;
 }
 
+bool world_has_module(const world_t *world, const char *name)
+{
+    for (size_t i = 0; i < world->chain_length; i++)
+        if (strcmp(world->chain[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 static int compare_programs(const void *left, const void *right)
 {
     const program_t *a = *(const program_t *const *)left, *b = *(const program_t *const *)right;

@@ -34,6 +34,8 @@ void world_free(world_t *world);
 /* The size, or the least that it can be. */
 uint32_t world_size(const world_t *world);
 
+bool world_has_module(const world_t *world, const char *name);
+
 /* In order of their first ranks. The caller frees the array. */
 const program_t **world_programs(const world_t *world);
 

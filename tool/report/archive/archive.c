@@ -152,6 +152,9 @@ void archive_place(archive_t *archive, const place_t **place)
         ARCHIVE_NUMBER(archive, fields.offset);
         ARCHIVE_NUMBER(archive, fields.line);
         ARCHIVE_NUMBER(archive, fields.application);
+        archive_text(archive, &fields.source);
+        ARCHIVE_NUMBER(archive, fields.built);
+        ARCHIVE_NUMBER(archive, fields.build);
         if (archive->reading) {
             thing = symbols_intern(archive->symbols, fields);
             HEAP_PUSH(archive->places, archive->place_count) = thing;

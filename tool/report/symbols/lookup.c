@@ -6,6 +6,7 @@
 #include "tool/report/symbols/tail_call.h"
 
 #include <string.h>
+#include <zlib.h>
 
 bool symbols_open(symbols_t *symbols, known_binary_t *known)
 {
@@ -55,6 +56,10 @@ static const place_t *complete(symbols_t *symbols, answer_t *answer, place_t pla
         answer->lack = source_covers(&known->binary, place.offset) ? LACK_LINE : LACK_UNIT;
         answer->note = note_on(known, answer->lack, symbols->pool);
     }
+    place.built = known->object.modified;
+    place.build = known->object.build_id_size > 0
+                      ? crc32_z(0, known->object.build_id, known->object.build_id_size)
+                      : known->object.modified ^ known->object.size << 32;
     return symbols_intern(symbols, place);
 }
 

@@ -1,10 +1,13 @@
 /* Walks the inlined frames at an address, outwards to the application's own. */
 #include "tool/report/symbols/source.h"
 
+#include "tool/report/base/heap.h"
+#include "tool/report/base/uri.h"
 #include "tool/report/symbols/function_name.h"
 
 #include <dwarf.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const foreign_files[] = {
@@ -49,6 +52,17 @@ static const char *as_given(unit_t *unit, const char *path)
     if (source != NULL && strcmp(relative, relative_to(folder, source)) == 0)
         return source;
     return source != NULL && source[0] == '/' ? path : relative;
+}
+
+static const char *source_of(unit_t *unit, const char *path, pool_t *pool)
+{
+    const char *folder = text_of(&unit->lines, DW_AT_comp_dir);
+    char *whole = path[0] != '/' && folder != NULL
+                      ? heap_format("%s/%s", folder, relative_to(folder, path))
+                      : heap_format("%s", path);
+    const char *source = pool_take(pool, uri_encode(whole));
+    free(whole);
+    return source;
 }
 
 typedef struct position {
@@ -114,6 +128,7 @@ static place_t make_place(unit_t *unit, const char *function, position_t positio
     if (position.path != NULL && position.line > 0 && position.line <= UINT32_MAX) {
         place.file = pool_text(pool, as_given(unit, position.path));
         place.line = (uint32_t)position.line;
+        place.source = source_of(unit, position.path, pool);
     }
     return place;
 }

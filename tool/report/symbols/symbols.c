@@ -91,10 +91,20 @@ const char *symbols_symbol(symbols_t *symbols, object_t *object, uint64_t offset
     return answer_to(symbols, WANTED_SYMBOL, object, offset, NULL)->symbol;
 }
 
+static int compare_text(const char *a, const char *b)
+{
+    return strcmp(a != NULL ? a : "", b != NULL ? b : "");
+}
+
 const place_t *symbols_intern(symbols_t *symbols, place_t place)
 {
-    place_t *unique = map_get(&symbols->places, &place, sizeof(place), sizeof(place), NULL);
-    *unique = place;
+    bool added;
+    place_t *unique =
+        map_get(&symbols->places, &place, offsetof(place_t, source), sizeof(place), &added);
+    int order = ORDER(place.built, unique->built);
+    order = order != 0 ? order : ORDER(place.build, unique->build);
+    if (added || (order != 0 ? order : compare_text(place.source, unique->source)) > 0)
+        *unique = place;
     return unique;
 }
 
@@ -125,11 +135,6 @@ const char **symbols_notes(const symbols_t *symbols, size_t *count)
     free((void *)gravest);
     heap_sort((void *)notes, *count, sizeof(*notes), compare_notes);
     return notes;
-}
-
-static int compare_text(const char *a, const char *b)
-{
-    return strcmp(a != NULL ? a : "", b != NULL ? b : "");
 }
 
 int place_compare(const place_t *a, const place_t *b)

@@ -24,6 +24,11 @@ typedef struct place {
     uint64_t offset;
     uint32_t line;
     uint32_t application; /* 0 in code of MPI, a tool, a runtime or a system header */
+
+    /* These do not tell places apart. They are of the latest build that has the place. */
+    const char *source; /* where the compiler found the file, by uri_encode(); or NULL */
+    uint64_t built;     /* the binary's time in seconds, or 0 */
+    uint64_t build;     /* differs between builds; or 0 */
 } place_t;
 
 typedef struct symbols symbols_t;

@@ -1,8 +1,9 @@
 /* Writes the frame of the graph, and has each method draw in it. */
 #include "tool/report/writers/dot_report.h"
 
-size_t report_dot_write(const run_t *run, FILE *out)
+bool report_dot_write(const view_t *view, FILE *out)
 {
+    const run_t *run = view->run;
     dot_t dot = {.page = {.out = out, .pool = run->pool, .detail = DETAIL_ALL}};
     fputs("digraph strata {\n"
           "  graph [fontname=Helvetica, labelloc=t, color=gray];\n"
@@ -14,5 +15,7 @@ size_t report_dot_write(const run_t *run, FILE *out)
             if ((*method)->dot != NULL)
                 (*method)->dot(summary_peek(&run->jobs.items[i]->summary, *method), &dot);
     fputs("}\n", out);
-    return dot.picture;
+    if (dot.picture == 0)
+        fputs("strata: warning: this run has nothing to draw, so its graph is empty\n", stderr);
+    return true;
 }

@@ -2,11 +2,9 @@
 #ifndef TOOL_REPORT_WRITERS_DOT_REPORT_H
 #define TOOL_REPORT_WRITERS_DOT_REPORT_H
 
-#include "tool/report/run/run.h"
+#include "tool/report/writers/view.h"
 
-#include <stdio.h>
-
-/* Returns the number of pictures. */
-size_t report_dot_write(const run_t *run, FILE *out);
+/* Warns on stderr if there is nothing to draw. */
+bool report_dot_write(const view_t *view, FILE *out);
 
 #endif

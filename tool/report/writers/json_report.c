@@ -86,7 +86,7 @@ static void add_facts(json_t *object, const finding_t *finding)
     }
 }
 
-static json_t *finding_object(const finding_t *finding, bool several_jobs)
+json_t *report_json_finding(const finding_t *finding, bool several_jobs)
 {
     json_t *object =
         json_pack("{s:s, s:s, s:s, s:o, s:s, s:s*, s:s*}", "kind", finding->kind, "severity",
@@ -148,7 +148,7 @@ static json_t *fates_of(const ending_t *ending)
     return object;
 }
 
-static json_t *job_object(const job_t *job, outcome_t outcome)
+static json_t *job_object(const job_t *job, outcome_t outcome, bool whole)
 {
     const world_t *world = &job->summary.world;
     json_t *object = json_object();
@@ -164,13 +164,13 @@ static json_t *job_object(const job_t *job, outcome_t outcome)
     report_json_set(object, "programs", programs_of(world));
     report_json_set(object, "chain", chain_of(world));
     report_json_set(object, "coverage", coverage_of(&job->summary.coverage));
-    report_json_profile_totals(object, &job->summary.profile);
+    report_json_profile_totals(object, &job->summary.profile, whole);
     return object;
 }
 
-static json_t *run_object(const run_t *run)
+static json_t *run_object(const run_t *run, bool whole)
 {
-    json_t *object = job_object(run->jobs.items[0], run->outcome);
+    json_t *object = job_object(run->jobs.items[0], run->outcome, whole);
     report_json_set(object, "notes", strings(run->notes, run->note_count));
     if (run->jobs.count == 1)
         return object;
@@ -178,7 +178,7 @@ static json_t *run_object(const run_t *run)
     json_t *jobs = json_array();
     for (size_t i = 0; i < run->jobs.count; i++) {
         json_t *job = json_pack("{s:o}", "job", report_json_number(i + 1));
-        json_t *facts = job_object(run->jobs.items[i], run->jobs.items[i]->outcome);
+        json_t *facts = job_object(run->jobs.items[i], run->jobs.items[i]->outcome, whole);
         json_object_update(job, facts);
         json_decref(facts);
         json_array_append_new(jobs, job);
@@ -187,18 +187,20 @@ static json_t *run_object(const run_t *run)
     return object;
 }
 
-bool report_json_write(const run_t *run, FILE *out)
+bool report_json_write(const view_t *view, FILE *out)
 {
-    bool several_jobs = run->jobs.count > 1;
+    const run_t *run = view->run;
+    bool several_jobs = run->jobs.count > 1, whole = view->detail == DETAIL_ALL;
     json_t *findings = json_array(), *rows = json_array();
     for (size_t i = 0; i < run->findings.count; i++)
-        json_array_append_new(findings, finding_object(&run->findings.items[i], several_jobs));
+        json_array_append_new(findings, report_json_finding(&run->findings.items[i], several_jobs));
     for (size_t i = 0; i < run->jobs.count; i++)
-        report_json_profile_rows(rows, &run->jobs.items[i]->summary.profile,
-                                 several_jobs ? i + 1 : 0);
+        report_json_profile_rows(rows, &run->jobs.items[i]->summary, several_jobs ? i + 1 : 0,
+                                 whole);
 
-    json_t *document = json_pack("{s:i, s:o, s:o, s:[], s:o}", "format", REPORT_FORMAT, "run",
-                                 run_object(run), "findings", findings, "stacks", "profile", rows);
+    json_t *document =
+        json_pack("{s:i, s:o, s:o, s:[], s:o}", "format", REPORT_FORMAT, "run",
+                  run_object(run, whole), "findings", findings, "stacks", "profile", rows);
     for (size_t i = 0; i < run->jobs.count; i++)
         for (const method_t *const *method = methods_all(); *method != NULL; method++)
             if ((*method)->json != NULL)

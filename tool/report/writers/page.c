@@ -22,12 +22,13 @@ page_t page_open(FILE *out, detail_t detail, pool_t *pool)
     bool terminal = isatty(fileno(out));
     bool styled = terminal && kind != NULL && strcmp(kind, "dumb") != 0 &&
                   (no_color == NULL || no_color[0] == '\0');
-    return (page_t){out, pool, detail, terminal, styled, false};
+    return (page_t){
+        .out = out, .pool = pool, .detail = detail, .terminal = terminal, .styled = styled};
 }
 
 size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen)
 {
-    size_t limit = page->detail == DETAIL_BRIEF ? brief : screen;
+    size_t limit = page_is_brief(page) ? brief : screen;
     if (page->detail == DETAIL_ALL || count <= limit)
         return count;
     page->shortened = true;
@@ -36,8 +37,11 @@ size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen)
 
 void page_styled(const page_t *page, style_t style, const char *text)
 {
-    static const char *const codes[] = {
-        [STYLE_HEADING] = "1", [STYLE_ERROR] = "1;31", [STYLE_WARNING] = "1;33"};
+    static const char *const codes[] = {[STYLE_HEADING] = "1",
+                                        [STYLE_ERROR] = "1;31",
+                                        [STYLE_WARNING] = "1;33",
+                                        [STYLE_ADVICE] = "1;36",
+                                        [STYLE_FAINT] = "2"};
     if (page->styled)
         fprintf(page->out, "\033[%sm%s\033[0m", codes[style], text);
     else
@@ -55,6 +59,22 @@ static size_t width_of(const char *text)
     for (; *text != '\0'; text++)
         width += starts_character(*text);
     return width;
+}
+
+size_t page_height(const char *text)
+{
+    size_t lines = 0, column = 0;
+    for (; *text != '\0'; text++) {
+        if (*text == '\033')
+            text += strcspn(text + 1, "m") + (strchr(text, 'm') != NULL);
+        else if (*text != '\n')
+            column += starts_character(*text);
+        if (*text == '\n' || column > PAGE_WIDTH) {
+            lines++;
+            column = *text != '\n';
+        }
+    }
+    return lines;
 }
 
 void page_paragraph(const page_t *page, size_t column, const char *text)

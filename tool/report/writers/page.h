@@ -13,6 +13,13 @@ typedef enum detail {
     DETAIL_ALL,
 } detail_t;
 
+/* What gives way when a report would not fit a screen. */
+typedef enum squeeze {
+    SQUEEZE_NOTHING,
+    SQUEEZE_LISTS,    /* they are as short as after a run */
+    SQUEEZE_FINDINGS, /* and all findings but the first lose their details */
+} squeeze_t;
+
 typedef struct page {
     FILE *out;
     pool_t *pool;
@@ -20,15 +27,26 @@ typedef struct page {
     bool terminal;
     bool styled;
     bool shortened; /* something was left out that --all shows */
+    squeeze_t squeeze;
 } page_t;
 
 typedef enum style {
     STYLE_HEADING,
     STYLE_ERROR,
     STYLE_WARNING,
+    STYLE_ADVICE,
+    STYLE_FAINT,
 } style_t;
 
 page_t page_open(FILE *out, detail_t detail, pool_t *pool);
+
+static inline bool page_is_brief(const page_t *page)
+{
+    return page->detail == DETAIL_BRIEF || page->squeeze >= SQUEEZE_LISTS;
+}
+
+/* The lines that a text takes on a terminal. */
+size_t page_height(const char *text);
 
 /* How many of `count` items to show, given the limits of the first two levels of detail. */
 size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen);

@@ -1,66 +1,15 @@
-/* Writes the frame of the text report: the findings, the jobs and the notes. */
+/* Writes the frame of the text report: the jobs and the notes, within one screen. */
 #include "tool/report/writers/text_report.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/writers/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void write_related(const page_t *page, const related_t *related)
-{
-    fprintf(page->out, "    with %s", related->call != NULL ? related->call : "code");
-    if (related->ranks.count > 0)
-        fprintf(page->out, " on %s", ranks_phrase(&related->ranks, page->pool));
-    if (related->awaited.phrase != NULL)
-        fprintf(page->out, " (%s)", related->awaited.phrase);
-    if (related->where != NULL)
-        fprintf(page->out, ", at %s", page_place(page, related->where, false));
-    fputc('\n', page->out);
-}
-
-static void write_finding(page_t *page, const finding_t *finding, bool several_jobs)
-{
-    const char *label =
-        pool_format(page->pool, "%s: %s:", finding_severity_name(finding), finding->kind);
-    page_styled(page, finding->severity == STRATA_ERROR ? STYLE_ERROR : STYLE_WARNING, label);
-    const char *job =
-        several_jobs && finding->job > 0 ? pool_format(page->pool, " job %zu:", finding->job) : "";
-    page_paragraph(page, strlen(label), pool_format(page->pool, "%s %s", job, finding->message));
-
-    if (finding->where != NULL)
-        fprintf(page->out, "    at %s\n", page_place(page, finding->where, false));
-    /* A module's message is that of the first occurrence, or names no rank. */
-    if (finding->precedence == PRECEDENCE_MODULE_ERROR ||
-        finding->precedence == PRECEDENCE_MODULE_WARNING) {
-        fprintf(page->out, "    on %s", ranks_phrase(&finding->ranks, page->pool));
-        if (finding->call != NULL)
-            fprintf(page->out, ", in %s", finding->call);
-        if (finding->count > 1)
-            fprintf(page->out, ", %s", page_counted(page, finding->count, "time"));
-        fputc('\n', page->out);
-    }
-    size_t shown = page_limit(page, finding->related_count, 6, 8);
-    for (size_t i = 0; i < shown; i++)
-        write_related(page, &finding->related[i]);
-    if (shown < finding->related_count)
-        fprintf(page->out, "    and %s\n",
-                page_counted(page, finding->related_count - shown, "more call"));
-    if (finding->blame == STRATA_BLAME_LIBRARY)
-        fputs("    the fault is in a library, not in the program\n", page->out);
-    for (size_t i = 0; page->detail == DETAIL_ALL && i < finding->file_count; i++)
-        fprintf(page->out, "    file %s\n", finding->files[i]);
-}
-
-static void write_findings(page_t *page, const run_t *run)
-{
-    size_t count = run->findings.count, shown = page_limit(page, count, 3, 5);
-    for (size_t i = 0; i < shown; i++)
-        write_finding(page, &run->findings.items[i], run->jobs.count > 1);
-    if (shown < count)
-        fprintf(page->out, "and %s\n", page_counted(page, count - shown, "more finding"));
-    if (count > 0)
-        fputc('\n', page->out);
-}
+enum {
+    SCREEN_HEIGHT = 40
+};
 
 static const char *program_names(page_t *page, const world_t *world)
 {
@@ -100,7 +49,7 @@ static void write_headline(page_t *page, const job_t *job, size_t number)
 
 static void write_chain(const page_t *page, const world_t *world)
 {
-    if (world->chain_length == 0 || page->detail == DETAIL_BRIEF)
+    if (world->chain_length == 0 || page->detail != DETAIL_ALL)
         return;
     char *text = heap_format("Tools:");
     for (size_t i = 0; i < world->chain_length; i++)
@@ -136,8 +85,9 @@ static void write_losses(const page_t *page, const job_t *job)
 
 /* To stay near one screen, the latest jobs are listed and one gets its tables: the latest that was
  * launched. */
-static void write_jobs(page_t *page, const jobs_t *jobs)
+static void write_jobs(page_t *page, const view_t *view)
 {
+    const jobs_t *jobs = &view->run->jobs;
     size_t first = jobs->count - page_limit(page, jobs->count, 4, 6);
     size_t chosen = jobs_latest_launched(jobs);
 
@@ -160,39 +110,63 @@ static void write_jobs(page_t *page, const jobs_t *jobs)
         write_chain(page, &job->summary.world);
         write_coverage(page, &job->summary.coverage);
         write_losses(page, job);
+        report_text_shares(page, job);
         for (const method_t *const *method = methods_all(); *method != NULL; method++)
             if ((*method)->text != NULL)
                 (*method)->text(summary_peek(&job->summary, *method), page);
-        if (job->outcome != OUTCOME_HUNG || page->detail != DETAIL_BRIEF)
-            report_text_profile(page, &job->summary.profile);
+        report_text_profile(page, job, view->profile);
     }
 }
 
-/* As a shell would need it. */
-static const char *quoted(const page_t *page, const char *word)
+static void write_ending(page_t *page, const view_t *view)
 {
-    if (strpbrk(word, " !\"#$&'()*;<>?[\\]`{|}~") == NULL)
-        return word;
-    char *text = heap_format("'");
-    for (; *word != '\0'; word++)
-        heap_append(&text, "%.*s", *word == '\'' ? 4 : 1, *word == '\'' ? "'\\''" : word);
-    heap_append(&text, "'");
-    return pool_take(page->pool, text);
+    const run_t *run = view->run;
+    const char *directory = shell_path(run->path, page->pool);
+    size_t notes = page_limit(page, run->note_count, 2, 3);
+    if (notes > 0 || page->shortened || page->detail == DETAIL_BRIEF)
+        fputc('\n', page->out);
+    for (size_t i = 0; i < notes; i++)
+        page_paragraph(page, 0, pool_format(page->pool, "note: %s", run->notes[i]));
+
+    const job_t *job = run->jobs.items[jobs_latest_launched(&run->jobs)];
+    bool has_profile = job->summary.profile.layers.count > 0 && run->findings.count == 0;
+    if (page->detail == DETAIL_BRIEF)
+        fprintf(page->out, "More: strata report %s%s\n", directory,
+                has_profile ? " --profile" : "");
+    else if (page->shortened && has_profile && !view->profile)
+        fprintf(page->out, "The whole profile: strata report %s --profile\n", directory);
+    else if (page->shortened)
+        fprintf(page->out, "Everything: strata report %s --all\n", directory);
 }
 
-void report_text_write(const run_t *run, detail_t detail, FILE *out)
+static void write_page(page_t page, const view_t *view)
 {
-    page_t page = page_open(out, detail, run->pool);
-    write_findings(&page, run);
-    write_jobs(&page, &run->jobs);
+    report_text_findings(&page, view);
+    write_jobs(&page, view);
+    write_ending(&page, view);
+}
 
-    size_t notes = page_limit(&page, run->note_count, 2, 3);
-    if (notes > 0 || page.shortened || detail == DETAIL_BRIEF)
-        fputc('\n', out);
-    for (size_t i = 0; i < notes; i++)
-        page_paragraph(&page, 0, pool_format(run->pool, "note: %s", run->notes[i]));
-    if (detail == DETAIL_BRIEF)
-        fprintf(out, "More: strata report %s\n", quoted(&page, run->directory));
-    else if (page.shortened)
-        fprintf(out, "Everything: strata report %s --all\n", quoted(&page, run->directory));
+static bool fits(page_t page, const view_t *view)
+{
+    char *text = NULL;
+    size_t size = 0;
+    page.out = open_memstream(&text, &size);
+    if (page.out == NULL)
+        heap_exhausted();
+    write_page(page, view);
+    if (fclose(page.out) != 0)
+        heap_exhausted();
+    size_t height = page_height(text);
+    free(text);
+    return height <= SCREEN_HEIGHT;
+}
+
+bool report_text_write(const view_t *view, FILE *out)
+{
+    page_t page = page_open(out, view->detail, view->run->pool);
+    bool bounded = view->detail != DETAIL_ALL && !view->profile;
+    while (bounded && page.squeeze < SQUEEZE_FINDINGS && !fits(page, view))
+        page.squeeze++;
+    write_page(page, view);
+    return true;
 }

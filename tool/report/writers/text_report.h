@@ -2,12 +2,13 @@
 #ifndef TOOL_REPORT_WRITERS_TEXT_REPORT_H
 #define TOOL_REPORT_WRITERS_TEXT_REPORT_H
 
-#include "tool/report/run/run.h"
-#include "tool/report/writers/page.h"
+#include "tool/report/writers/view.h"
 
-void report_text_write(const run_t *run, detail_t detail, FILE *out);
+bool report_text_write(const view_t *view, FILE *out);
 
-/* The profile's part of one job. */
-void report_text_profile(page_t *page, const profile_t *profile);
+/* Its parts. The last two are of one job: its time in MPI, and its tables. */
+void report_text_findings(page_t *page, const view_t *view);
+void report_text_shares(const page_t *page, const job_t *job);
+void report_text_profile(page_t *page, const job_t *job, bool whole);
 
 #endif

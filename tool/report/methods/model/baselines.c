@@ -5,14 +5,6 @@
 
 #include <string.h>
 
-static bool has_module(const world_t *world, const char *name)
-{
-    for (size_t i = 0; i < world->chain_length; i++)
-        if (strcmp(world->chain[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 static const char *first_program(const world_t *world)
 {
     const char *name = NULL;
@@ -109,7 +101,10 @@ void model_choose_baselines(inquiry_t *inquiry, const sample_t *(*sample_of)(con
             HEAP_PUSH(inquiry->baselines, inquiry->baseline_count) = cohort;
             continue;
         }
-        if (inquiry->run.count > 0 || !has_module(world, "scale"))
+        bool has_other_use =
+            world_has_module(world, "scale") ||
+            (world_has_module(world, "profile") && !world_has_module(world, "model"));
+        if (inquiry->run.count > 0 || !has_other_use)
             refuse(inquiry, baseline, cause);
         model_cohort_free(&cohort);
     }

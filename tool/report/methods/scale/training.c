@@ -71,14 +71,6 @@ static const char *objection(const baseline_t *baseline, const census_t *census,
     return NULL;
 }
 
-static bool has_module(const summary_t *summary, const char *name)
-{
-    for (size_t i = 0; i < summary->world.chain_length; i++)
-        if (strcmp(summary->world.chain[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 static const census_t *census_of(const baseline_t *baseline)
 {
     return &((const scale_t *)summary_peek(baseline->summary, &method_scale))->census;
@@ -186,7 +178,7 @@ bool training_choose(training_t *training, const census_t *target, conclusion_t 
     for (size_t i = 0; i < study->baseline_count; i++)
         any_other |= is_of_other_size(&study->baselines[i], conclusion, target);
     if (study->baseline_count == 0 || conclusion->summary->world.spawned ||
-        (!any_other && (!recorded || has_module(conclusion->summary, "model"))))
+        (!any_other && (!recorded || world_has_module(&conclusion->summary->world, "model"))))
         return false;
     if (!recorded) {
         complain(conclusion, "scaling was not checked: baselines of other sizes need 'scale' data, "

@@ -160,7 +160,7 @@ static void write_tree(page_t *page, const map_t *view, const char *heading, con
     const call_stack_t *last = stacks[view->count - 1];
     tree_t tree = tree_build(stacks, view->count);
     const tree_node_t **path = path_of(&tree, last);
-    bool all = page->detail == DETAIL_ALL, brief = page->detail == DETAIL_BRIEF;
+    bool all = page->detail == DETAIL_ALL, brief = page_is_brief(page);
     size_t lines = all ? SIZE_MAX - 1 : brief ? BRIEF_LINES : SCREEN_LINES;
     layout_t layout = {page,
                        unit,

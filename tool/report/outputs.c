@@ -1,0 +1,68 @@
+/* Opens each output, and has its writer fill it. */
+#include "tool/report/outputs.h"
+
+#include "tool/report/writers/dot_report.h"
+#include "tool/report/writers/exports.h"
+#include "tool/report/writers/json_report.h"
+#include "tool/report/writers/text_report.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef bool writer_t(const view_t *view, FILE *out);
+
+static const struct {
+    const char *name;
+    writer_t *write;
+} formats[OUTPUTS_MOST] = {
+    {"json", report_json_write}, {"dot", report_dot_write},       {"sarif", report_sarif_write},
+    {"csv", report_csv_write},   {"folded", report_folded_write},
+};
+
+const char *outputs_format(size_t index)
+{
+    return formats[index].name;
+}
+
+const char *outputs_add(outputs_t *outputs, const char *format, const char *path)
+{
+    for (size_t i = 0; formats[i].name != NULL; i++) {
+        const char *taken = outputs->paths[i];
+        if (taken != NULL && (strcmp(formats[i].name, format) == 0) != (strcmp(taken, path) == 0))
+            return formats[i].name;
+    }
+    for (size_t i = 0; formats[i].name != NULL; i++)
+        if (strcmp(formats[i].name, format) == 0)
+            outputs->paths[i] = path;
+    return NULL;
+}
+
+static bool write_to(const char *path, writer_t *write, const view_t *view)
+{
+    bool is_file = strcmp(path, OUTPUTS_STDOUT) != 0;
+    FILE *out = is_file ? fopen(path, "w") : stdout;
+    bool written = out != NULL && write(view, out) && fflush(out) == 0 && !ferror(out);
+    int error = errno;
+    if (is_file && out != NULL && fclose(out) != 0 && written) {
+        error = errno;
+        written = false;
+    }
+    if (!written)
+        fprintf(stderr, "strata: error: cannot write %s: %s\n",
+                is_file ? pool_text(view->run->pool, path) : "the report", strerror(error));
+    return written;
+}
+
+/* Files come first, so that a reader of stdout that stops early costs none of them. */
+bool outputs_write(const outputs_t *outputs, const view_t *view, bool text)
+{
+    writer_t *for_stdout = text ? report_text_write : NULL;
+    for (size_t i = 0; formats[i].name != NULL; i++) {
+        const char *path = outputs->paths[i];
+        if (path != NULL && strcmp(path, OUTPUTS_STDOUT) == 0)
+            for_stdout = formats[i].write;
+        else if (path != NULL && !write_to(path, formats[i].write, view))
+            return false;
+    }
+    return for_stdout == NULL || write_to(OUTPUTS_STDOUT, for_stdout, view);
+}
