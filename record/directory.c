@@ -2,9 +2,7 @@
 #include "record/directory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -18,23 +16,6 @@ enum {
     START_STEPS = 10,
     STEP_US = 50000,
 };
-
-bool run_directory_marker(const char *directory, char path[PATH_MAX])
-{
-    return snprintf(path, PATH_MAX, "%s/.run", directory) < PATH_MAX;
-}
-
-uint64_t run_directory_identity(const char *directory)
-{
-    char path[PATH_MAX], text[DIGITS + 1] = "";
-    int fd =
-        run_directory_marker(directory, path) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return 0;
-    bool whole = read(fd, text, DIGITS) == DIGITS;
-    close(fd);
-    return whole ? strtoull(text, NULL, 16) : 0;
-}
 
 static int make_absolute(const char *name, char path[PATH_MAX])
 {

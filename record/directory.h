@@ -6,16 +6,7 @@
 
 #include <limits.h>
 
-/* The variable in which `strata run` gives all its launches one identity, in hexadecimal. */
-#define RUN_VARIABLE "STRATA_RUN"
-
-/* The path of the file that holds the identity of the directory's run. False if it is too long. */
-bool run_directory_marker(const char *directory, char path[PATH_MAX]);
-
-/* What that file holds, or 0. */
-uint64_t run_directory_identity(const char *directory);
-
-/* The next three return 0 or an errno value, and leave an absolute path in `path` either way. */
+/* All of these return 0 or an errno value, and leave an absolute path in `path` either way. */
 
 /* Creates the directory `name` and its parents, unless they exist. */
 int run_directory_create(const char *name, char path[PATH_MAX]);

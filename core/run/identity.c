@@ -3,7 +3,7 @@
 
 #include "core/run/safe_write.h"
 #include "core/run/world.h"
-#include "record/directory.h"
+#include "record/mark.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +21,7 @@ enum {
 static bool mark(const char *directory, uint64_t run, int flags)
 {
     char path[PATH_MAX], text[32];
-    if (!run_directory_marker(directory, path))
+    if (!mark_path(directory, path))
         return true;
     int fd = open(path, flags | O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
     if (fd < 0)
@@ -36,9 +36,9 @@ static bool mark(const char *directory, uint64_t run, int flags)
 uint64_t identity_of_run(const char *directory)
 {
     const launch_t *launch = world_launch();
-    const char *text = getenv(RUN_VARIABLE);
+    const char *text = getenv(MARK_VARIABLE);
     uint64_t given = text != NULL ? strtoull(text, NULL, 16) : 0;
-    uint64_t marked = run_directory_identity(directory);
+    uint64_t marked = mark_read(directory).run;
     if (given != 0 && given != marked && launch->local_rank <= 0)
         mark(directory, given, 0);
     if (given != 0)
@@ -47,7 +47,7 @@ uint64_t identity_of_run(const char *directory)
         return launch->job;
     for (int step = 0; marked == 0 && step < MARKING_STEPS; step++) {
         usleep(STEP_US);
-        marked = run_directory_identity(directory);
+        marked = mark_read(directory).run;
     }
     return marked != 0 ? marked : launch->job;
 }

@@ -133,6 +133,91 @@ static void processes_that_never_learnt_their_ranks_are_reported(void **state)
     assert_has(at("findings.0.message"), "had not left MPI_Init");
 }
 
+static void save_of_run(actor_t who, uint64_t run, uint64_t job)
+{
+    who.record.run = run;
+    who.job = job;
+    save(who);
+}
+
+static void a_file_of_another_run_is_named_and_left_out(void **state)
+{
+    (void)state;
+    /* Even if its launcher gave it the same ID, and it has the very rank that is missing. */
+    for (uint64_t job = 7; job <= 8; job++) {
+        empty_directory();
+        actor_t stray = actor_in(RECORD_SIGNALLED, SIGSEGV, 2, 3);
+        stray.file = "node-0.strata";
+        stray.record.started_ns += SECOND;
+        save_of_run(stray, 2, job);
+        for (uint64_t rank = 0; rank < 2; rank++) {
+            actor_t who = actor(rank, 3);
+            who.file = rank == 0 ? "node-a.strata" : "node-b.strata";
+            save_of_run(who, 1, 7);
+        }
+        assert_int_equal(report(), 0);
+        assert_at("run.outcome", "finished");
+        assert_at("run.jobs", "absent");
+        assert_at("findings.#", "1");
+        assert_at("findings.0.kind", "incomplete");
+        assert_at("findings.0.ranks", "2");
+        assert_has(at("findings.0.message"), "node-0.strata holds records of another run");
+    }
+    append_bytes(".run", "0000000000000002\n", 17);
+    assert_int_equal(report(), 1);
+    assert_at("run.missing_ranks", "0-1");
+    assert_int_equal(remove(".run"), 0);
+}
+
+static void a_new_node_with_a_disk_of_its_own_joins_a_later_launch(void **state)
+{
+    (void)state;
+    actor_t first = of_launch(0, 0, "node-a.strata", 0);
+    first.record.size = 1;
+    save_of_run(first, 7, 7);
+    save_of_run(of_launch(1, 0, "node-a.strata", 0), 7, 8);
+    save_of_run(of_launch(1, 1, "node-b.strata", 0), 8, 8);
+    assert_two_launches("1", "200");
+    assert_at("findings", "[]");
+}
+
+/* Three launches of one ID on three of four nodes each, under every naming of the files. */
+static void pairing_does_not_depend_on_the_order_of_the_files(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"node-a.strata", "node-b.strata", "node-c.strata",
+                                        "node-d.strata"};
+    static const row_t rows[][2] = {{{"MPI_Send", {APPLICATION, 1}, 0, 1, 0, 1}},
+                                    {{"MPI_Send", {APPLICATION, 1}, 0, 10, 0, 1}},
+                                    {{"MPI_Send", {APPLICATION, 1}, 0, 100, 0, 1}}};
+    for (unsigned order = 0; order < 256; order++) {
+        unsigned used = 0;
+        for (unsigned node = 0; node < 4; node++)
+            used |= 1U << (order >> 2 * node & 3);
+        if (used != 15)
+            continue;
+        empty_directory();
+        for (uint64_t launch = 0; launch < 3; launch++) {
+            for (uint64_t node = 0, rank = 0; node < 4; node++) {
+                if (node == launch)
+                    continue;
+                actor_t who = actor(rank++, 3);
+                who.file = names[order >> 2 * node & 3];
+                who.rows = rows[launch];
+                who.record.launcher = launch + 1;
+                who.record.started_ns += (launch * 60 + node) * SECOND;
+                who.record.saved_ns += (launch * 60 + node) * SECOND;
+                save(who);
+            }
+        }
+        assert_int_equal(report(), 0);
+        assert_at("findings", "[]");
+        assert_at("profile.0.count", "3");
+        assert_at("profile.1.count", "30");
+        assert_at("profile.2.count", "300");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +226,9 @@ int main(void)
         TEST(two_launchers_of_different_ranks_at_one_time_are_one_job),
         TEST(launches_pair_up_over_nodes_whose_clocks_differ),
         TEST(a_node_that_missed_a_launch_joins_the_right_one),
+        TEST(pairing_does_not_depend_on_the_order_of_the_files),
+        TEST(a_file_of_another_run_is_named_and_left_out),
+        TEST(a_new_node_with_a_disk_of_its_own_joins_a_later_launch),
         TEST(the_run_is_the_launched_world_with_the_worst_outcome),
         TEST(programs_of_one_job_are_listed_and_absent_ranks_named),
         TEST(processes_that_never_learnt_their_ranks_are_reported),

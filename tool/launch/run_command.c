@@ -1,4 +1,5 @@
 /* `strata run`: starts a job under a chain, either around its launcher or as one of its ranks. */
+#include "record/mark.h"
 #include "record/once.h"
 #include "record/pulse.h"
 #include "tool/choice.h"
@@ -119,7 +120,7 @@ static void name_run(const cli_t *cli, const launch_t *launch)
     uint64_t run = launch->launched && launch->size != 1
                        ? launch->job
                        : launch_hash(launch_node(), traits, sizeof(traits));
-    environment_set(cli, RUN_VARIABLE, config_format(cli->arena, "%" PRIx64, run));
+    environment_set(cli, MARK_VARIABLE, config_format(cli->arena, "%" PRIx64, run));
 }
 
 static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *out,
@@ -152,6 +153,8 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
     monitored_t monitored = monitor_stop(&monitor);
     if (monitored.ended && (end.wait_status == 0 || WIFSIGNALED(end.wait_status)))
         end.wait_status = W_EXITCODE(PULSE_EXIT_STATUS, 0);
+    if (!launch.launched)
+        mark_end(output.path);
     output_close(&output, &launch);
     if (end.error != 0)
         fail_to_run(argv[0], end.error);

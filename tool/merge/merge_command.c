@@ -124,6 +124,7 @@ static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
         return explain_nothing(run);
     archive_t archive = archive_to_write(run->symbols);
     digest_write_run(&archive, run);
+    run_settle(run);
     look_up_shared_places(run);
     digest_write_symbols(&archive);
 

@@ -28,14 +28,6 @@ fate_t ending_fate(const process_t *process)
     return signalled || record->alerted ? FATE_TERMINATED : FATE_VANISHED;
 }
 
-static void keep_earlier(last_word_t *kept, const last_word_t *other)
-{
-    uint64_t time = other->record.saved_ns;
-    if (other->known && (!kept->known || time < kept->record.saved_ns ||
-                         (time == kept->record.saved_ns && other->rank < kept->rank)))
-        *kept = *other;
-}
-
 static void locate_failure(last_word_t *word, const process_t *process)
 {
     spot_t spot;
@@ -47,6 +39,34 @@ static void locate_failure(last_word_t *word, const process_t *process)
     word->in_mpi = spot.in_mpi;
 }
 
+/* What is known of the node may have grown since the word was kept. */
+static void date(const ending_t *ending, last_word_t *word, last_word_t *youngest)
+{
+    word->ready_ns = ending->ready_ns;
+    word->after_signal =
+        ending->termination.known && ending->termination.record.saved_ns < word->record.saved_ns;
+    *youngest = *word;
+}
+
+static void add_last_word(ending_t *ending, const process_t *process, fate_t fate)
+{
+    const record_process_t *record = &process->record;
+    last_word_t word = {.known = true, .rank = process->rank, .record = *record};
+    if (fate == FATE_FAILED) {
+        strata_location_t where = {(uint32_t)record->where_object, record->where_offset};
+        /* A signal's location is an instruction, which need not be a call. */
+        const char *call = record->state == RECORD_SIGNALLED ? "" : record->call;
+        word.place = payload_place(&process->payload, where, call);
+        locate_failure(&word, process);
+        last_word_keep_by_clock(&ending->failure, &word);
+    } else if (fate == FATE_EXITED && record->code != 0) {
+        locate_failure(&word, process);
+        last_word_keep_by_clock(&ending->bad_exit, &word);
+    } else if (fate == FATE_TERMINATED && record->state == RECORD_SIGNALLED) {
+        last_word_keep_by_clock(&ending->termination, &word);
+    }
+}
+
 void ending_add(ending_t *ending, const process_t *process)
 {
     const record_process_t *record = &process->record;
@@ -55,20 +75,14 @@ void ending_add(ending_t *ending, const process_t *process)
     ranks_add(&ending->fates[fate].ranks, process->rank);
     ending->starting += record->state == RECORD_STARTING;
 
-    last_word_t word = {.known = true, .rank = process->rank, .record = *record};
-    if (fate == FATE_FAILED) {
-        strata_location_t where = {(uint32_t)record->where_object, record->where_offset};
-        /* A signal's location is an instruction, which need not be a call. */
-        const char *call = record->state == RECORD_SIGNALLED ? "" : record->call;
-        word.place = payload_place(&process->payload, where, call);
-        locate_failure(&word, process);
-        keep_earlier(&ending->failure, &word);
-    } else if (fate == FATE_EXITED && record->code != 0) {
-        locate_failure(&word, process);
-        keep_earlier(&ending->bad_exit, &word);
-    } else if (fate == FATE_TERMINATED && record->state == RECORD_SIGNALLED) {
-        keep_earlier(&ending->termination, &word);
-    }
+    uint64_t ready_ns = record->saved_ns - record->elapsed_ns;
+    if (record->elapsed_ns != 0 && (ending->ready_ns == 0 || ready_ns < ending->ready_ns))
+        ending->ready_ns = ready_ns;
+    add_last_word(ending, process, fate);
+    if (ending->failure.known)
+        date(ending, &ending->failure, &ending->youngest_failure);
+    if (ending->bad_exit.known)
+        date(ending, &ending->bad_exit, &ending->youngest_exit);
 }
 
 void ending_merge(ending_t *into, const ending_t *from)
@@ -78,29 +92,21 @@ void ending_merge(ending_t *into, const ending_t *from)
         ranks_merge(&into->fates[i].ranks, &from->fates[i].ranks);
     }
     into->starting += from->starting;
-    keep_earlier(&into->failure, &from->failure);
-    keep_earlier(&into->bad_exit, &from->bad_exit);
-    keep_earlier(&into->termination, &from->termination);
+    last_word_keep_by_clock(&into->failure, &from->failure);
+    last_word_keep_by_clock(&into->bad_exit, &from->bad_exit);
+    last_word_keep_by_clock(&into->termination, &from->termination);
+    last_word_keep_by_age(&into->youngest_failure, &from->youngest_failure);
+    last_word_keep_by_age(&into->youngest_exit, &from->youngest_exit);
 }
 
-static void archive_last_word(archive_t *archive, last_word_t *word)
+void ending_settle(ending_t *ending)
 {
-    record_process_t *record = &word->record;
-    uint64_t *const numbers[] = {&record->state,      &record->code,       &record->finalized,
-                                 &record->alerted,    &record->started_ns, &record->saved_ns,
-                                 &record->elapsed_ns, &record->node,       &record->pid};
-    if (!ARCHIVE_NUMBER(archive, word->known))
-        return;
-    archive_rank(archive, &word->rank);
-    for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
-        ARCHIVE_NUMBER(archive, *numbers[i]);
-    archive_name(archive, &record->host);
-    archive_name(archive, &record->program);
-    archive_name(archive, &record->call);
-    archive_place(archive, &word->place);
-    archive_place(archive, &word->where);
-    archive_text(archive, &word->callee);
-    ARCHIVE_NUMBER(archive, word->in_mpi);
+    if (ending->youngest_failure.known &&
+        last_word_precedes(&ending->youngest_failure, &ending->failure))
+        ending->failure = ending->youngest_failure;
+    if (ending->youngest_exit.known &&
+        last_word_precedes(&ending->youngest_exit, &ending->bad_exit))
+        ending->bad_exit = ending->youngest_exit;
 }
 
 void ending_archive(archive_t *archive, void *state)
@@ -111,9 +117,13 @@ void ending_archive(archive_t *archive, void *state)
         archive_ranks(archive, &ending->fates[i].ranks);
     }
     ARCHIVE_NUMBER(archive, ending->starting);
-    archive_last_word(archive, &ending->failure);
-    archive_last_word(archive, &ending->bad_exit);
-    archive_last_word(archive, &ending->termination);
+    last_word_archive(archive, &ending->failure);
+    last_word_archive(archive, &ending->bad_exit);
+    last_word_archive(archive, &ending->termination);
+    last_word_archive(archive, &ending->youngest_failure);
+    last_word_archive(archive, &ending->youngest_exit);
+    archive_require(archive, ending->youngest_failure.known == ending->failure.known &&
+                                 ending->youngest_exit.known == ending->bad_exit.known);
     archive_require(archive, ending->failure.known == (ending->fates[FATE_FAILED].processes > 0));
 }
 

@@ -3,8 +3,8 @@
 #define TOOL_REPORT_ANALYSES_ENDING_H
 
 #include "tool/report/analyses/finding.h"
+#include "tool/report/analyses/last_word.h"
 #include "tool/report/archive/archive.h"
-#include "tool/report/reader/process.h"
 
 /* From the best to the worst. */
 typedef enum outcome {
@@ -26,35 +26,28 @@ typedef enum fate {
     FATE_COUNT,
 } fate_t;
 
-/* The last word of the earliest process of some class. */
-typedef struct last_word {
-    bool known;
-    uint32_t rank;
-    record_process_t record;
-    const place_t *place;
-    /* By the failing thread's stack, if there is one: the application's innermost frame, and the
-     * function outside the application that it had called. */
-    const place_t *where;
-    const char *callee;
-    bool in_mpi;
-} last_word_t;
-
 typedef struct ending {
     struct {
         uint64_t processes;
         ranks_t ranks;
     } fates[FATE_COUNT];
     uint64_t starting; /* processes that had not left MPI_Init */
+    uint64_t ready_ns; /* while one node's processes are being added */
+
+    /* The earliest of each class: by the wall clocks, until it is settled. */
     last_word_t failure;
     last_word_t bad_exit;    /* with a status other than 0, before MPI_Finalize */
     last_word_t termination; /* by a signal */
+    last_word_t youngest_failure, youngest_exit; /* the earliest by the time since MPI_Init */
 } ending_t;
 
 fate_t ending_fate(const process_t *process);
 
+/* All processes that are added to one ending are of one node. */
 void ending_add(ending_t *ending, const process_t *process);
 void ending_merge(ending_t *into, const ending_t *from);
 void ending_archive(archive_t *archive, void *ending);
+void ending_settle(ending_t *ending);
 outcome_t ending_conclude(const ending_t *ending, findings_t *findings, pool_t *pool);
 void ending_free(ending_t *ending);
 

@@ -80,6 +80,7 @@ outcome_t summary_conclude(summary_t *summary, findings_t *findings, const study
     pool_t *pool = study->pool;
     events_conclude(&summary->events, findings, pool);
     profile_conclude(&summary->profile);
+    ending_settle(&summary->ending);
     conclusion_t conclusion = {study, summary, findings,
                                ending_conclude(&summary->ending, findings, pool)};
     for (const method_t *const *method = methods_all(); *method != NULL; method++) {

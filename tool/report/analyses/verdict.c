@@ -167,14 +167,10 @@ static void add_suspects(const ending_t *ending, findings_t *findings, pool_t *p
 static const last_word_t *find_cause(const ending_t *ending, bool killed)
 {
     const last_word_t *failure = &ending->failure, *exited = &ending->bad_exit;
-    const last_word_t *termination = &ending->termination;
 
-    /* A program's handler for SIGTERM may exit with any status. Only one clock can show that the
-     * signal came first. */
-    bool obeyed = termination->known && termination->record.node == exited->record.node &&
-                  termination->record.saved_ns < exited->record.saved_ns;
-    if (exited->known && !obeyed &&
-        (failure->known ? exited->record.saved_ns < failure->record.saved_ns : killed))
+    /* A program's handler for SIGTERM may exit with any status. */
+    if (exited->known && !exited->after_signal &&
+        (failure->known ? last_word_precedes(exited, failure) : killed))
         return exited;
     return failure->known ? failure : NULL;
 }

@@ -1,13 +1,10 @@
 /* Tells running processes from dead ones, on this node and on others. */
 #include "tool/report/reader/liveness.h"
 
-#include "record/directory.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
+#include "record/launch.h"
 
 enum {
-    FRESH_SECONDS = 15 * RECORD_SAVE_SECONDS,
+    ENDING_SECONDS = 4, /* for clocks that differ a little, and ranks that outlive their launcher */
     SKEW_SECONDS = 24 * 60 * 60, /* beyond this, an old run has just been copied */
 };
 
@@ -34,24 +31,15 @@ bool liveness_needs_latest(const liveness_t *liveness, const record_process_t *p
 {
     return liveness->latest_ns == 0 && process->run == 0 && process->node != liveness->this_node &&
            is_heard_from(liveness, process) &&
-           is_within(FRESH_SECONDS, liveness->modified, liveness->now);
+           is_within(LIVENESS_FRESH_SECONDS, liveness->modified, liveness->now);
 }
 
-/* This node's clock may be the wrong one. Touching a file shows the server's, to those who may. */
-static time_t server_now(const liveness_t *liveness)
+static bool has_saved_lately(mark_t *mark, const record_process_t *process)
 {
-    static const char *asked;
-    static time_t lag;
-    char path[PATH_MAX];
-    struct stat file;
-    if (liveness->directory != asked) {
-        asked = liveness->directory;
-        bool touched = asked != NULL && run_directory_marker(asked, path) &&
-                       utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0 &&
-                       lstat(path, &file) == 0;
-        lag = touched ? file.st_mtime - time(NULL) : 0;
-    }
-    return liveness->now + lag;
+    time_t saved = (time_t)(process->saved_ns / second_ns - process->clock_lead);
+    bool ended =
+        process->run == mark->run && mark->ended != 0 && saved <= mark->ended + ENDING_SECONDS;
+    return !ended && is_within(LIVENESS_FRESH_SECONDS, saved, mark_now(mark));
 }
 
 bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
@@ -64,15 +52,14 @@ bool liveness_judge(const liveness_t *liveness, const record_process_t *process)
     if (!is_heard_from(liveness, process))
         return false;
 
-    time_t saved = (time_t)(process->saved_ns / second_ns);
     if (process->run != 0)
-        return is_within(FRESH_SECONDS, (time_t)((uint64_t)saved - process->clock_lead),
-                         server_now(liveness));
+        return has_saved_lately(liveness->mark, process);
 
     /* The record does not say how its clock stands to the file server's. Either may be wrong, so
      * one is enough. The file's time speaks only for the processes that wrote to it lately. */
-    return is_within(FRESH_SECONDS, saved, liveness->now) ||
-           (is_within(FRESH_SECONDS, liveness->modified, liveness->now) &&
-            is_within(FRESH_SECONDS, saved, (time_t)(liveness->latest_ns / second_ns)) &&
+    time_t saved = (time_t)(process->saved_ns / second_ns);
+    return is_within(LIVENESS_FRESH_SECONDS, saved, liveness->now) ||
+           (is_within(LIVENESS_FRESH_SECONDS, liveness->modified, liveness->now) &&
+            is_within(LIVENESS_FRESH_SECONDS, saved, (time_t)(liveness->latest_ns / second_ns)) &&
             is_within(SKEW_SECONDS, saved, liveness->now));
 }

@@ -2,7 +2,12 @@
 #ifndef TOOL_REPORT_READER_LIVENESS_H
 #define TOOL_REPORT_READER_LIVENESS_H
 
+#include "record/mark.h"
 #include "tool/report/reader/node_file.h"
+
+enum {
+    LIVENESS_FRESH_SECONDS = 15 * RECORD_SAVE_SECONDS
+};
 
 /* The signs of life that count. */
 typedef enum liveness_signs {
@@ -15,7 +20,7 @@ typedef enum liveness_signs {
 typedef struct liveness {
     liveness_signs_t signs;
     uint64_t this_node;
-    const char *directory; /* of the run, or NULL */
+    mark_t *mark; /* of the directory */
     time_t now;
     time_t modified;    /* the file, by the file server's clock */
     uint64_t latest_ns; /* its latest snapshot, by its node's clock; 0 until it is needed */

@@ -15,7 +15,9 @@ static void describe_file(const damaged_file_t *file, char **text)
 {
     const damage_t *damage = &file->damage;
     heap_append(text, "%s ", file->name);
-    if (damage->error != 0)
+    if (file->strayed)
+        heap_append(text, "holds records of another run, which are left out");
+    else if (damage->error != 0)
         heap_append(text, "cannot be read (%s)",
                     damage->error == EINVAL ? "not a regular file" : strerror(damage->error));
     else if (damage->empty)
@@ -102,14 +104,38 @@ static void count_files(run_t *run)
     free(text);
 }
 
+void run_settle(run_t *run)
+{
+    jobs_t strays = {0};
+    map_t files = {0};
+    jobs_settle(&run->jobs, &strays);
+    for (size_t i = 0; i < strays.count; i++)
+        for (size_t k = 0; k < strays.items[i]->file_count; k++)
+            *(const char **)map_get(&files, &strays.items[i]->files[k], sizeof(char *),
+                                    sizeof(char *), NULL) = strays.items[i]->files[k];
+    for (size_t i = 0; i < run->damaged_count; i++) {
+        const char **name = map_find(&files, &run->damaged[i].name, sizeof(char *));
+        if (name != NULL) {
+            run->damaged[i].strayed = true;
+            *name = NULL;
+        }
+    }
+    for (size_t i = 0; i < files.count; i++)
+        if (*(const char **)map_at(&files, i) != NULL)
+            HEAP_PUSH(run->damaged, run->damaged_count) =
+                (damaged_file_t){.name = *(const char **)map_at(&files, i), .strayed = true};
+    map_free(&files);
+    jobs_free(&strays);
+}
+
 void run_conclude(run_t *run)
 {
+    run_settle(run);
     count_files(run);
 
     /* With several jobs, nothing says whose ranks a damaged file held. */
     bool damage_explains = run->damaged_count > 0 && run->jobs.count == 1;
 
-    jobs_sort(&run->jobs);
     for (size_t i = 0; i < run->jobs.count; i++) {
         job_t *job = run->jobs.items[i];
         size_t first = run->findings.count;

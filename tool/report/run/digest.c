@@ -32,21 +32,10 @@ static void archive_damaged(archive_t *archive, void *item, void *context)
     ARCHIVE_NUMBER(archive, file->damage.newer_format);
 }
 
-static void archive_job(archive_t *archive, void *item, void *context)
-{
-    job_t **job = item;
-    (void)context;
-    if (archive->reading)
-        *job = heap_zeroed(sizeof(job_t));
-    ARCHIVE_NUMBER(archive, (*job)->id);
-    ARCHIVE_NUMBER(archive, (*job)->launcher);
-    summary_archive(archive, &(*job)->summary);
-}
-
 static void archive_results(archive_t *archive, run_t *run)
 {
     ARCHIVE_ARRAY(archive, run->damaged, run->damaged_count, archive_damaged, NULL);
-    ARCHIVE_ARRAY(archive, run->jobs.items, run->jobs.count, archive_job, NULL);
+    jobs_archive(archive, &run->jobs);
 }
 
 void digest_write_run(archive_t *archive, run_t *run)
@@ -78,7 +67,7 @@ bool digest_absorb(digest_t *digest, run_t *run)
     for (size_t i = 0; sound && i < read.damaged_count; i++)
         HEAP_PUSH(run->damaged, run->damaged_count) = read.damaged[i];
     if (sound)
-        jobs_absorb(&run->jobs, &read.jobs);
+        jobs_merge(&run->jobs, &read.jobs);
     jobs_free(&read.jobs);
     free(read.damaged);
     return sound;

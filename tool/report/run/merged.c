@@ -49,5 +49,5 @@ void run_add_summary(run_t *run, const inventory_t *here, bool needed_only)
     }
     free(file.bytes);
     if (!sound)
-        run->bad_summary = (damaged_file_t){SUMMARY_FILE, file.damage};
+        run->bad_summary = (damaged_file_t){.name = SUMMARY_FILE, .damage = file.damage};
 }

@@ -109,16 +109,18 @@ static void add_processes(node_t *node)
 void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness)
 {
     node_t node = {.run = run, .file = node_file_read(path), .liveness = liveness};
+    node.liveness.mark = &run->mark;
     node.liveness.now = time(NULL);
     node.liveness.modified = node.file.modified;
     add_processes(&node);
-    jobs_absorb(&run->jobs, &node.parts);
+    jobs_absorb(&run->jobs, &node.parts, name, run->mark.run);
 
     damage_t damage = node.file.damage;
     if (node.has_writer)
         damage.cut_bytes = 0;
     if (damage.error != 0 || damage.empty || damage.bytes > 0 || damage.cut_bytes > 0 ||
         damage.oversized > 0 || damage.newer_format > 0)
-        HEAP_PUSH(run->damaged, run->damaged_count) = (damaged_file_t){name, damage};
+        HEAP_PUSH(run->damaged, run->damaged_count) =
+            (damaged_file_t){.name = name, .damage = damage};
     node_file_free(&node.file);
 }

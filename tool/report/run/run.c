@@ -46,6 +46,7 @@ static void read_baselines(run_t *run, const run_request_t *request)
         baseline.study.of_baseline = true;
         baseline.path = request->baselines[i];
         baseline.directory = pool_text(run->pool, baseline.path);
+        baseline.mark = mark_read(baseline.path);
         read_directory(&baseline, LIVENESS_ANY, request);
         HEAP_PUSH(run->baselines, run->baseline_count) = baseline;
         if (baseline.jobs.count == 0)
@@ -62,6 +63,7 @@ run_t run_begin(const run_request_t *request)
 {
     run_t run = {.pool = heap_zeroed(sizeof(pool_t)), .path = request->directory};
     run.directory = pool_text(run.pool, run.path);
+    run.mark = mark_read(run.path);
     run.study = (study_t){
         .pool = run.pool, .settings = request->settings, .setting_count = request->setting_count};
     if (!request->without_symbols)

@@ -23,6 +23,7 @@ typedef struct run_request {
 typedef struct damaged_file {
     const char *name;
     damage_t damage;
+    bool strayed; /* it holds records of another run */
 } damaged_file_t;
 
 typedef struct run {
@@ -31,9 +32,10 @@ typedef struct run {
     study_t study;
     struct run *baselines; /* all that were named; they share the pool and the symbols */
     size_t baseline_count;
-    const char *path;           /* as the request has it */
-    const char *directory;      /* the same, fit to show */
-    int error;                  /* of listing it */
+    const char *path;      /* as the request has it */
+    const char *directory; /* the same, fit to show */
+    int error;             /* of listing it */
+    mark_t mark;
     inventory_t files;          /* that have been taken in */
     size_t file_count;          /* once it is concluded; a summary that is of no use counts too */
     damaged_file_t bad_summary; /* with no name, unless the directory has one */
@@ -67,6 +69,9 @@ void run_add_summary(run_t *run, const inventory_t *here, bool needed_only);
 /* Takes in a node's file of the directory, unless it is in already. */
 void run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness);
 void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness);
+
+/* Makes whole jobs of the nodes' parts. Nothing can be added after it. run_conclude calls it. */
+void run_settle(run_t *run);
 void run_conclude(run_t *run);
 
 #endif
