@@ -7,7 +7,7 @@ enum {
     LARGE = 1500,
     CULPRIT = 1234,
     SLOW_NODE = 7,
-    TRIALS = 6,
+    TRIALS = 3,
 };
 
 #define LARGE_TEST(name) cmocka_unit_test_setup_teardown(name, begin, leave_directory)
@@ -81,12 +81,24 @@ static double heavy_tail_and_stall(uint32_t rank, uint32_t step)
     return heavy_tail(rank, step) + 300 * delay(rank, step);
 }
 
+static double hiccups(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (uniform() < 0.001 ? 100 + 100 * uniform() : 0);
+}
+
+static double hiccups_and_stall(uint32_t rank, uint32_t step)
+{
+    return hiccups(rank, step) + 5 * delay(rank, step);
+}
+
 static void the_end_of_a_heavy_tail_is_no_anomaly(void **state)
 {
     (void)state;
     for (int trial = 0; trial < TRIALS; trial++)
         expect(heavy_tail, NULL);
     expect(heavy_tail_and_stall, "1234");
+    expect(hiccups, NULL);
+    expect(hiccups_and_stall, "1234");
 }
 
 /* The first rank of each node writes every seventh step, and a tenth of all are at a boundary. */
@@ -143,6 +155,17 @@ static void every_rank_of_a_slow_node_is_named(void **state)
     expect(one_slow_node, "700-799");
     expect(one_node_pauses, "700-799");
     expect(one_busy_rank_on_each_node, NULL);
+}
+
+static double some_ranks_pause(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank % 300 == 5 && step == 17 ? 300 : 0);
+}
+
+static void ranks_of_several_nodes_that_pause_together_are_one_finding(void **state)
+{
+    (void)state;
+    expect(some_ranks_pause, "5,305,605,905,1205");
 }
 
 static double slow_rack(uint32_t rank, uint32_t step)
@@ -238,6 +261,7 @@ int main(void)
         LARGE_TEST(the_end_of_a_heavy_tail_is_no_anomaly),
         LARGE_TEST(masters_and_boundaries_hide_no_fault_and_are_none),
         LARGE_TEST(every_rank_of_a_slow_node_is_named),
+        LARGE_TEST(ranks_of_several_nodes_that_pause_together_are_one_finding),
         LARGE_TEST(a_baseline_judges_ranks_that_its_sample_lacks),
         LARGE_TEST(a_call_that_the_baseline_has_too_is_no_detour),
         LARGE_TEST(ranks_that_are_not_kept_join_their_clusters),

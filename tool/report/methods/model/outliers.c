@@ -2,25 +2,22 @@
  *
  * The ranks that are kept include the most extreme of a great many, which stand out among the rest
  * of the sample even if all is well. So a rank must also lie above a gap in the scores of all
- * ranks, and the gap must be wider than their tail explains. In a tail of any usual shape, the
- * logarithm of the ratio between the Nth score and the next, times N, is about exponential, with a
- * mean that changes little with N (Hill's estimator rests on this). That mean is taken from below
- * the gap. */
+ * ranks, and beyond what the tail below that gap can reach by chance. */
 #include "tool/report/methods/model/inquiry.h"
 
 #include <math.h>
 #include <sys/param.h>
 
 enum {
-    MOST_SPACINGS = 63,
-    NEAR_SPACINGS = 15, /* rare events may make up only the very end of the tail */
-    FEWEST_SPACINGS = 7,
-    MOST_OUTLIERS = BOARD_SIZE - MOST_SPACINGS - 1,
+    MOST_OUTLIERS = 256,
+    MOST_FITTED = 128,
+    FEWEST_FOR_SHAPE = 8,
+    LONERS = 3, /* ranks that may each have a fault of their own */
     FEW_TAKERS = 16,
 };
 
-/* A gap of so many mean spacings comes by chance about once in a thousand times. */
-static const double rare_gap = 7;
+/* That a fitted tail passes its reach. With the errors of the fit, it is some times as likely. */
+static const double chance = 0.002;
 
 /* Ratios that a gap must have anyway, below one rank and below several. */
 static const double least_gap = 1.5, least_shared_gap = 2;
@@ -64,33 +61,67 @@ static double excess_at(const tail_t *tail, size_t place)
     return excess_of(tail, score_at(tail, place));
 }
 
-/* By the median, which other culprits below the gap do not move. */
-static double mean_spacing(const tail_t *tail, size_t first, size_t count)
+/* How many scores from this place on make up the tail: the upper half of those that matter. */
+static size_t length_from(const tail_t *tail, size_t place)
 {
-    double spacings[MOST_SPACINGS];
-    for (size_t i = 0; i < count; i++)
-        spacings[i] =
-            (double)(i + 1) * log(excess_at(tail, first + i) / excess_at(tail, first + i + 1));
-    return model_quantile(spacings, count, 0.5) / M_LN2;
+    size_t count = 0;
+    while (place + count < tail->board->count && excess_at(tail, place + count) > 2 * tail->cushion)
+        count++;
+    return MIN(MAX(count / 2, MIN(count, FEWEST_FOR_SHAPE)), MOST_FITTED);
 }
 
-/* The ratio to the excess at this place that chance may give to one above it. */
+/* The excess that chance may give to one above this place. A generalised Pareto distribution is
+ * fitted by probability-weighted moments. Its shape is taken no lighter than exponential, and is
+ * raised for the estimate's bias and its error. */
 static double reach(const tail_t *tail, size_t place)
 {
-    size_t count = MIN(tail->takers / 16, MOST_SPACINGS);
-    if (count < FEWEST_SPACINGS)
-        return 1;
-    return exp(rare_gap * fmax(mean_spacing(tail, place, count),
-                               mean_spacing(tail, place, MIN(NEAR_SPACINGS, count))));
+    size_t length = length_from(tail, place);
+    double count = (double)length, base = excess_at(tail, place + length), mean = 0, weighted = 0;
+    for (size_t i = 0; i < length; i++) {
+        double beyond = (excess_at(tail, place + i) - base) / count;
+        mean += beyond;
+        weighted += beyond * ((double)i + 0.35) / count;
+    }
+    double shape = length >= FEWEST_FOR_SHAPE && mean > 2 * weighted
+                       ? fmin(fmax(2 - mean / (mean - 2 * weighted), 0), 0.8)
+                       : 0;
+    double scale = mean * (1 - shape);
+    shape = 1.15 * shape + 0.5 / sqrt(fmax(count, FEWEST_FOR_SHAPE));
+    return base + scale * (pow(count / chance, shape) - 1) / shape;
+}
+
+/* Single long visits that are scattered over the nodes and over the run are the machine's noise.
+ * Those that one fault caused share a node or a moment. */
+static bool have_one_cause(const inquiry_t *inquiry, const evidence_t *evidence, const tail_t *tail,
+                           size_t count)
+{
+    const subject_t *subject = evidence->track->subject;
+    size_t kept = 0, alike = 0;
+    if (count <= LONERS || evidence->visits > LONERS)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        const series_t *other =
+            model_cohort_series(&inquiry->run, tail->board->entries[i].rank, evidence->series->key);
+        if (other == NULL || other->track->subject == subject)
+            continue;
+        const timing_t *timing =
+            evidence->cause == CAUSE_BLOCKED ? &other->all.call : &other->all.gap;
+        kept++;
+        alike +=
+            other->track->subject->host == subject->host ||
+            (timing->began < evidence->ended && timing->began + timing->most > evidence->began);
+    }
+    return alike > 1 && 2 * alike > kept;
 }
 
 /* The ranks above the lowest gap. */
-static size_t above_gap(const tail_t *tail)
+static size_t above_gap(const inquiry_t *inquiry, const evidence_t *evidence, const tail_t *tail)
 {
     size_t count = MIN(tail->takers / 4, MOST_OUTLIERS);
     for (; count > 0; count--) {
-        double gap = excess_at(tail, count - 1) / excess_at(tail, count);
-        if (gap > (count == 1 ? least_gap : least_shared_gap) && gap > reach(tail, count))
+        double least = excess_at(tail, count - 1);
+        if (least > excess_at(tail, count) * (count == 1 ? least_gap : least_shared_gap) &&
+            least > reach(tail, count) && have_one_cause(inquiry, evidence, tail, count))
             break;
     }
     return count;
@@ -108,7 +139,7 @@ static size_t above_baselines(const inquiry_t *inquiry, const tail_t *tail, uint
         if (edge == NULL)
             continue;
         tail_t known = tail_of(inquiry, &edge->boards[score], edge->takers);
-        double excess = excess_at(&known, 0) * fmax(reach(&known, 0), least_shared_gap);
+        double excess = fmax(reach(&known, 0), least_shared_gap * excess_at(&known, 0));
         bar = fmax(bar, fmax(known.mean, tail->mean) + excess);
     }
     while (bar > 0 && score_at(tail, count) > bar)
@@ -143,7 +174,7 @@ static outliers_t find_outliers(const inquiry_t *inquiry, const evidence_t *evid
     if (evidence->cause == CAUSE_THREAD || evidence->cause == CAUSE_CROWDED) {
         rank_score_t score = evidence->cause == CAUSE_THREAD ? SCORE_THREADS : SCORE_LOST;
         tail_t tail = tail_of(inquiry, &standings->boards[score], standings->ranks);
-        consider(&best, tail, above_gap(&tail), rank);
+        consider(&best, tail, above_gap(inquiry, evidence, &tail), rank);
         return best;
     }
     const edge_standings_t *edge = model_standings_of(standings, evidence->series->key);
@@ -151,7 +182,7 @@ static outliers_t find_outliers(const inquiry_t *inquiry, const evidence_t *evid
         if (!can_show(score, evidence))
             continue;
         tail_t tail = tail_of(inquiry, &edge->boards[score], edge->takers);
-        consider(&best, tail, above_gap(&tail), rank);
+        consider(&best, tail, above_gap(inquiry, evidence, &tail), rank);
         consider(&best, tail, above_baselines(inquiry, &tail, edge->key, score), rank);
     }
     return best;
