@@ -2,30 +2,14 @@
 # `flow` on faults inside the library, in a tool below it and in the program, and on none.
 # shellcheck disable=SC2154 # bats sets stderr
 
-load ../lib/common
+load ../lib/pair
 
 CASES=tests/flow/programs/cases.c
-
-setup() {
-    common_setup
-    crowded
-}
-
-# Usage: under STRATA-ARGUMENT... -- PROGRAM ARGUMENT...
-under() {
-    local flags=()
-    while [ "$1" != -- ]; do
-        flags+=("$1")
-        shift
-    done
-    rm -rf run
-    job "$STRATA" run --out run "${flags[@]}" -- "$MPIRUN" -n 2 "${@:2}"
-}
 
 # Usage: campaign SEED. Prints the trials that were not found, located and traced to their hop.
 campaign() {
     LD_PRELOAD="${LD_PRELOAD:-} $(library bench/flow_planter.c -O1 -fno-builtin -U_FORTIFY_SOURCE)" \
-        under --with flow -- "$(program bench/flow_trials.c)" "$1" 30 500000 56
+        pair_under --with flow -- "$(program bench/flow_trials.c)" "$1" 30 500000 56
     assert_status 0
     echo "$output" >trials
     "$STRATA" report run --json | jq -c --slurpfile trials trials -f "$ROOT/bench/flow_score.jq" >scores || true
@@ -53,7 +37,7 @@ campaign() {
 }
 
 @test "a copy that is cut short before the hook sees it is named by the gap that it leaves" {
-    under --with flow -- "$(program $CASES -O2)" patched
+    pair_under --with flow -- "$(program $CASES -O2)" patched
     assert_equal "$(report run '.findings[] | [.kind, .damage, .length, .hop.basis, .hop.rank]')" \
         '["broken-flow","lost",500,"gap",1]'
 }
@@ -68,14 +52,14 @@ campaign() {
 }
 
 @test "threads that send at once pass" {
-    under --with flow -- "$(program $CASES -pthread)" threads
+    pair_under --with flow -- "$(program $CASES -pthread)" threads
     assert_status 0
     assert_equal "$(report run '[.findings, .run.flow.messages.verified + .run.flow.messages.untraced]')" '[[],480]'
 }
 
 @test "a tool's faults are located with no trace of them, and are one finding each beside checksum" {
     configure "module flow" "module checksum" "module $(library tests/flow/programs/meddler.c)"
-    under -- "$(program $CASES)" meddled
+    pair_under -- "$(program $CASES)" meddled
     assert_equal "$(report run '[.findings[] | [.kind, .blame, .ranks, .related[0].call]] | unique')" \
         '[["broken-flow","library","1","MPI_Send"]]'
     assert_equal "$(report run '.findings[] | [.tag, .damage, .offset, .length, .shift, .hop.basis]')" \
@@ -89,12 +73,12 @@ campaign() {
     assert_equal "$(report run '.findings[0] | [.where.line, .related[0].line]')" "[$line,$line]"
     assert_equal "$(report run '.flows[0].intent | [.send.type.size, .receive.call]')" '[1048576,"MPI_Recv"]'
 
-    under -- "$(program $CASES)" abort
+    pair_under -- "$(program $CASES)" abort
     assert_equal "$(report run '.findings[0] | [.kind, .offset, .length]')" '["broken-flow",1038464,128]'
 }
 
 @test "a program that spoils its own buffers is blamed, and no hop is" {
-    under --with flow -- "$(program $CASES)" own
+    pair_under --with flow -- "$(program $CASES)" own
     assert_equal "$(report run '.findings[] | select(.ranks == "1") | [.kind, .blame, .call, .offset, .hop]')" \
         '["broken-flow","application","MPI_Recv",1038464,null]
 ["broken-flow","application","MPI_Irecv",2944,null]
@@ -105,7 +89,7 @@ campaign() {
 }
 
 @test "correct look-alikes pass, with all their bytes traced" {
-    under --with flow -- "$(program $CASES)" legal
+    pair_under --with flow -- "$(program $CASES)" legal
     assert_status 0
     assert_equal "$(report run '[.findings, .run.flow.share, .run.flow.messages.verified, .run.flow.fallback]')" \
         '[[],1,27,null]'
@@ -115,9 +99,9 @@ campaign() {
 @test "every way to send passes, and a flipped bit in it is one finding" {
     ways=$(program tests/checksum/programs/ways.c)
     configure "module flow" "module $(library tests/checksum/programs/faulty.c)"
-    FAULT=none under -- "$ways"
+    FAULT=none pair_under -- "$ways"
     assert_equal "$(report run '[.findings, .run.flow.share > 0.5]')" '[[],true]'
-    FAULT=data under -- "$ways"
+    FAULT=data pair_under -- "$ways"
     read -r kinds messages _ <<<"$output"
     assert_equal "$(report run '[(.findings | length), ([.findings[].count] | add), .run.flow.messages.broken]')" \
         "[$kinds,$messages,$messages]"
@@ -126,11 +110,11 @@ campaign() {
 }
 
 @test "a trace that overflows or sees nothing falls back to content, and the report says so" {
-    under --with flow --set flow.trace=256 -- "$(program $CASES)" legal
+    pair_under --with flow --set flow.trace=256 -- "$(program $CASES)" legal
     assert_equal "$(report run '[.findings, .run.flow.overflows > 0, .run.flow.share < 1]')" '[[],true,true]'
     assert_contains "$stderr" "fell back to content: the trace overflowed"
 
-    under --with flow --set flow.trace=0 -- "$(program $CASES)" legal own
+    pair_under --with flow --set flow.trace=0 -- "$(program $CASES)" legal own
     assert_equal "$(report run '[.findings[0].offset, .run.flow.traced]')" '[1038464,0]'
     assert_contains "$stderr" "fell back to content: the transport could not be seen"
 }

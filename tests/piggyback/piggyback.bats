@@ -2,23 +2,13 @@
 # The provider `piggyback`: the program cannot tell that its messages have headers.
 # shellcheck disable=SC2154 # bats sets stderr
 
-load ../lib/common
+load ../lib/pair
 
 PROGRAMS=tests/piggyback/programs
 
-setup() {
-    common_setup
-    crowded
-}
-
-# Usage: under FLAG... -- PROGRAM [ARGUMENT...]. A job of two ranks that must succeed.
+# As pair_under, for a job that must succeed.
 under() {
-    local flags=()
-    while [ "$1" != -- ]; do
-        flags+=("$1") && shift
-    done
-    rm -rf run
-    job "$STRATA" run --out run "${flags[@]}" -- "$MPIRUN" -n 2 "${@:2}"
+    pair_under "$@"
     assert_status 0
 }
 
