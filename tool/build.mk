@@ -13,6 +13,17 @@ $(BUILD)/gen/methods.inc: FORCE
 $(call objects,tool/report/methods/method.c): $(BUILD)/gen/methods.inc
 $(call objects,tool/report/methods/method.c): EXTRA_CFLAGS = -I$(BUILD)/gen
 
+# The HTML report's page, with its style and scripts put in, as the bytes of a C array.
+PAGE := tool/report/writers/html/page
+PAGE_SCRIPTS := $(PAGE)/base.js $(filter-out %/base.js %/main.js,$(sort $(wildcard $(PAGE)/*.js))) \
+    $(PAGE)/main.js
+$(BUILD)/gen/html_page.inc: $(PAGE)/page.html $(PAGE)/style.css $(PAGE_SCRIPTS)
+	@mkdir -p $(@D)
+	sed -e '/^<style>$$/r $(PAGE)/style.css' $(PAGE_SCRIPTS:%=-e '/^<script>$$/r %') $< | \
+	    od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
+$(call objects,tool/report/writers/html/html.c): $(BUILD)/gen/html_page.inc
+$(call objects,tool/report/writers/html/html.c): EXTRA_CFLAGS = -I$(BUILD)/gen
+
 TOOL_FILES := $(addprefix $(BUILD)/,bin/strata libexec/strata/rank-agent lib/libstrata-interpose.so)
 ALL += $(TOOL_FILES)
 INSTALLED += $(TOOL_FILES)

@@ -3,6 +3,7 @@
 
 #include "tool/report/writers/dot_report.h"
 #include "tool/report/writers/exports.h"
+#include "tool/report/writers/html/html.h"
 #include "tool/report/writers/json_report.h"
 #include "tool/report/writers/text_report.h"
 
@@ -15,8 +16,8 @@ static const struct {
     const char *name;
     writer_t *write;
 } formats[OUTPUTS_MOST] = {
-    {"json", report_json_write}, {"dot", report_dot_write},       {"sarif", report_sarif_write},
-    {"csv", report_csv_write},   {"folded", report_folded_write},
+    {"json", report_json_write},   {"html", report_html_write}, {"dot", report_dot_write},
+    {"sarif", report_sarif_write}, {"csv", report_csv_write},   {"folded", report_folded_write},
 };
 
 const char *outputs_format(size_t index)

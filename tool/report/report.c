@@ -35,6 +35,7 @@ static const char help[] =
     "\n"
     "Outputs, any number at once. The FILE `-` is stdout, in place of the text:\n"
     "  --json            the report as one JSON document, on stdout\n"
+    "  --html FILE       a web page that needs no network: findings, stacks, graphs and maps\n"
     "  --dot FILE        the run's graphs, in Graphviz's language\n"
     "  --sarif FILE      the findings, for code review and CI\n"
     "  --csv FILE        the profile, for a spreadsheet\n"

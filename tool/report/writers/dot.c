@@ -1,6 +1,8 @@
 /* Writes nodes and edges, with labels that stay text. */
 #include "tool/report/writers/dot.h"
 
+#include <string.h>
+
 static void write_label(FILE *out, const char *text)
 {
     fputs("label=\"", out);
@@ -17,14 +19,18 @@ static void write_label(FILE *out, const char *text)
 
 void dot_begin(dot_t *dot, const char *title)
 {
-    fprintf(dot->page.out, "  subgraph cluster_%zu {\n    ", ++dot->picture);
+    dot->picture++;
+    if (dot->data != NULL)
+        return;
+    fprintf(dot->page.out, "  subgraph cluster_%zu {\n    ", dot->picture);
     write_label(dot->page.out, title);
     fputs(";\n", dot->page.out);
 }
 
 void dot_end(dot_t *dot)
 {
-    fputs("  }\n", dot->page.out);
+    if (dot->data == NULL)
+        fputs("  }\n", dot->page.out);
 }
 
 static void write_attributes(FILE *out, const char *label, const char *colour, const char *more)
@@ -41,12 +47,25 @@ static void write_attributes(FILE *out, const char *label, const char *colour, c
 void dot_node(dot_t *dot, uint64_t node, const char *label, const char *colour,
               const char *attributes)
 {
+    if (dot->data != NULL) {
+        json_array_append_new(json_object_get(dot->data, "nodes"),
+                              json_pack("{s:s, s:b}", "label", label != NULL ? label : "", "fault",
+                                        colour != NULL && strcmp(colour, DOT_FAULT_COLOUR) == 0));
+        return;
+    }
     fprintf(dot->page.out, "    n%zu_%ju", dot->picture, (uintmax_t)node);
     write_attributes(dot->page.out, label, colour, attributes);
 }
 
 void dot_edge(dot_t *dot, uint64_t from, uint64_t to, const char *label, const char *attributes)
 {
+    if (dot->data != NULL) {
+        json_array_append_new(
+            json_object_get(dot->data, "edges"),
+            json_pack("[I, I, b]", (json_int_t)from, (json_int_t)to,
+                      attributes != NULL && strstr(attributes, "dashed") != NULL));
+        return;
+    }
     fprintf(dot->page.out, "    n%zu_%ju -> n%zu_%ju", dot->picture, (uintmax_t)from, dot->picture,
             (uintmax_t)to);
     write_attributes(dot->page.out, label, NULL, attributes);

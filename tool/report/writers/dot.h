@@ -4,9 +4,15 @@
 
 #include "tool/report/writers/page.h"
 
+#include <jansson.h>
+
 typedef struct dot {
     page_t page;    /* for the file, and to format figures and places */
     size_t picture; /* how many have been begun */
+
+    /* If set, nothing is written: its arrays `nodes` and `edges` take one picture, whose nodes must
+     * come in the order of their numbers, from 0. */
+    json_t *data;
 } dot_t;
 
 void dot_begin(dot_t *dot, const char *title);
