@@ -210,9 +210,37 @@ static int measure(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
+/* A send that goes nowhere is left out but for its arguments, which no edge shows. */
+static __attribute__((noinline)) int measure_void(strata_call_t *call, const strata_link_t *next)
+{
+    int error = measure(call, next);
+    track_t *track = track_mine;
+    if (track == NULL || track->frame != 0 || model.off)
+        return error;
+    const strata_edge_t *edge = model.paths->step(call);
+    way_t *way = edge != NULL ? way_of(track, edge) : NULL;
+    if (way == NULL || way->visits == 0 || way->to->voids++ > 0)
+        return error;
+    way->to->void_edge = edge->number;
+    way->to->first_void = (stamp_t){.began = track->since, .phase = track->phase};
+    way->to->older_void = track->newest_void;
+    track->newest_void = way->to;
+    return error;
+}
+
+static int measure_send(strata_call_t *call, const strata_link_t *next)
+{
+    const strata_argument_t *peer =
+        &call->arguments[call->function->places[STRATA_ROLE_SEND_PEER] - 1];
+    return strata_unlikely((int)*peer == MPI_PROC_NULL) ? measure_void(call, next)
+                                                        : measure(call, next);
+}
+
 static strata_call_hook_t hook_for(const strata_signature_t *function)
 {
-    return model.paths->is_state(function) ? measure : NULL;
+    if (!model.paths->is_state(function))
+        return NULL;
+    return function->places[STRATA_ROLE_SEND_PEER] != 0 ? measure_send : measure;
 }
 
 const strata_observer_t model_observer = {.size = sizeof(strata_observer_t), .hook_for = hook_for};

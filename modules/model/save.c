@@ -89,7 +89,15 @@ static void write_track(strata_record_t *record, const track_t *track)
               window->first_phase, window->last_phase, window->others, window->others_woke.began,
               window->others_woke.phase);
     write_cells(record, track);
-    WRITE(record, joins % 2 == 0 && track->joins == joins);
+    bool settled = joins % 2 == 0 && track->joins == joins;
+    const stop_t *newest = track->newest_void;
+    uint64_t voids = 0;
+    for (const stop_t *stop = newest; stop != NULL; stop = stop->older_void)
+        voids++;
+    WRITE(record, 2 * voids + settled);
+    for (const stop_t *stop = newest; stop != NULL; stop = stop->older_void)
+        WRITE(record, stop->void_edge, stop->voids, stop->visits, stop->first_void.began,
+              stop->first_void.phase);
 }
 
 void model_save(strata_record_t *record)

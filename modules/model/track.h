@@ -65,10 +65,16 @@ typedef struct window {
     uint32_t becomes;
 } window_t;
 
-/* What a thread knows of a state. The last two count calls that do not poll. */
+/* What a thread knows of a state. `seen` and `period` count calls that do not poll. */
 typedef struct stop {
     cutter_t cutter;
     uint64_t visits, seen, period;
+
+    /* Its sends to MPI_PROC_NULL. */
+    uint64_t voids;
+    uint32_t void_edge; /* of the first */
+    stamp_t first_void;
+    const struct stop *older_void;
 } stop_t;
 
 typedef struct way {
@@ -104,6 +110,7 @@ typedef struct track {
     cutter_t by_phase, by_time;
 
     const cell_t *_Atomic newest_cell;
+    const stop_t *_Atomic newest_void; /* the states that have sent to MPI_PROC_NULL */
     cell_t *spare;
     size_t cells_in_use;
     _Atomic uint64_t joins; /* odd while windows are being joined */

@@ -134,6 +134,19 @@ anomalies() {
     assert_contains "$output" "Model: no anomaly"
 }
 
+# Usage: stalled FAULT. Prints the anomalies of a chain of ranks in which a message goes missing.
+stalled() {
+    job "$STRATA" run --with hang,model --set hang.after=1s --set hang.action=abort --out "$1" -- \
+        "$MPIRUN" -n 3 "$(program $SOURCE -O2 -lm -pthread)" open phase=4 rank=1 first=13 "$1"
+    anomalies '[.ranks, .phase, .cause, .where.line, (.message | contains("MPI_PROC_NULL"))]' "$1"
+}
+
+# bats test_tags=once
+@test "a message that went to MPI_PROC_NULL is blamed on its sender, and not on the boundary" {
+    assert_equal "$(stalled void)" "[[\"1\",4,\"detour\",$(line_of $SOURCE '/* send */'),true]]"
+    assert_equal "$(stalled skip)" "[[\"1\",4,\"detour\",$(line_of $SOURCE '/* receive */'),false]]"
+}
+
 @test "a baseline that does not fit is named with the cause, and the rest is still said" {
     steps run 1 steps=12 first=6 rank=0 sleep=300
     job "$STRATA" run --with model --out rebuilt -- "$MPIRUN" -n 1 "$(program $SOURCE -O0 -lm -pthread)"

@@ -8,10 +8,10 @@
  *   rotate, kinds         the ranks take turns at more work; heavy and light steps alternate
  *   edges, tilt, random   the outer ranks have more work; the last has; all have a random amount
  *   master, polls, lone   rank 0 deals out tasks; ranks wait by MPI_Test; only rank 0 counts phases
- *   chain                 the outer ranks leave out a call
+ *   chain, open           the outer ranks leave out a call; they name MPI_PROC_NULL
  *   peak                  prints the most KiB that the rank had
  *   rank, first, last, every    who has the fault, and in which steps
- *   sleep, compute, thread, process, twice, skip, stop    the faults */
+ *   sleep, compute, thread, process, twice, skip, void, stop    the faults */
 #include <math.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -134,6 +134,12 @@ static void exchange(int step)
     MPI_Request request;
     int right = (rank + 1) % size, left = (rank + size - 1) % size, got, done = 0;
     int sends = is_faulty(step) ? 1 + (int)option("twice", 0) - (int)option("skip", 0) : 1;
+    if (option("open", 0) != 0) {
+        left = rank > 0 ? left : MPI_PROC_NULL;
+        right = rank < size - 1 ? right : MPI_PROC_NULL;
+    }
+    if (is_faulty(step) && option("void", 0) != 0)
+        right = MPI_PROC_NULL;
     MPI_Irecv(&got, 1, MPI_INT, left, step, MPI_COMM_WORLD, &request); /* receive */
     for (int i = 0; i < sends; i++)
         MPI_Send(&step, 1, MPI_INT, right, step, MPI_COMM_WORLD); /* send */

@@ -144,6 +144,8 @@ static void set_back(track_t *track, double lead)
         at->ended -= lead;
         at->others_woke -= at->others_woke > 0 ? lead : 0;
     }
+    for (size_t i = 0; i < track->void_count; i++)
+        track->voids[i].began -= lead;
     for (series_t *at = track->series; at < track->series + track->series_count; at++) {
         set_back_cell(&at->all, lead);
         for (size_t i = 0; i < at->cell_count; i++)

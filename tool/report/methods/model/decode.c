@@ -77,6 +77,22 @@ static cell_t read_cell(decoder_t *decoder)
     return cell;
 }
 
+static void read_voids(decoder_t *decoder, track_t *track, uint64_t count)
+{
+    for (; count > 0 && !decoder->body.failed; count--) {
+        uint64_t number = cursor_number(&decoder->body);
+        voids_t voids = {.count = cursor_number(&decoder->body)};
+        voids.visits = cursor_number(&decoder->body);
+        voids.began = moment(decoder);
+        voids.phase = cursor_number(&decoder->body);
+        if (number - 1 >= decoder->chart->link_count)
+            continue;
+        voids.edge = decoder->chart->links[number - 1].key;
+        voids.node = decoder->chart->nodes[decoder->chart->links[number - 1].to];
+        HEAP_PUSH(track->voids, track->void_count) = voids;
+    }
+}
+
 /* A cell may name an edge or a window that was added while the rank was saving. */
 static void read_cells(decoder_t *decoder, track_t *track)
 {
@@ -92,9 +108,10 @@ static void read_cells(decoder_t *decoder, track_t *track)
             HEAP_PUSH(cells, count) =
                 (loose_cell_t){number, link->key, &nodes[link->from], &nodes[link->to], cell};
     }
-    bool settled = cursor_number(&decoder->body) != 0;
-    model_track_assemble(track, cells, settled ? count : 0);
+    uint64_t ending = cursor_number(&decoder->body);
+    model_track_assemble(track, cells, ending % 2 != 0 ? count : 0);
     free(cells);
+    read_voids(decoder, track, ending / 2);
 }
 
 static position_t read_position(decoder_t *decoder)

@@ -98,6 +98,14 @@ void model_find_detours(inquiry_t *inquiry)
     outcome_t outcome = inquiry->conclusion->outcome;
     const series_t *detour = model_last_detour(inquiry);
     bool guided = inquiry->baseline_count > 0;
+    evidence_t evidence;
+    if ((outcome == OUTCOME_CRASHED || (outcome == OUTCOME_FINISHED && guided)) &&
+        model_find_void(inquiry, &evidence) &&
+        (outcome == OUTCOME_CRASHED || only_one_differs(inquiry, evidence.track->subject))) {
+        evidence.strength = inquiry->floor;
+        model_evidence_file(inquiry, evidence, 0);
+        return;
+    }
     if (detour == NULL || inquiry->run.count < 2)
         return;
     if (outcome == OUTCOME_CRASHED
@@ -105,7 +113,7 @@ void model_find_detours(inquiry_t *inquiry)
             : outcome != OUTCOME_FINISHED || !guided ||
                   !only_one_differs(inquiry, detour->track->subject))
         return;
-    evidence_t evidence = model_detour_evidence(detour, &detour->cells[0]);
+    evidence = model_detour_evidence(detour, &detour->cells[0]);
     evidence.by_baseline = guided;
     evidence.strength = inquiry->floor;
     model_evidence_file(inquiry, evidence, 0);

@@ -31,6 +31,7 @@ typedef struct evidence {
     cause_t cause;
     extent_t extent;
     bool by_baseline;
+    bool is_void;    /* a detour that is a send to MPI_PROC_NULL, at `from` */
     double strength; /* the time beyond all that is tolerated */
     double noise;    /* the same of the next rank, which is taken to be well */
     double observed, expected, slept, lost, others;
@@ -73,6 +74,9 @@ void model_find_detours(inquiry_t *inquiry);
 const series_t *model_last_detour(const inquiry_t *inquiry);
 bool model_is_recent(const inquiry_t *inquiry, const series_t *detour, double stopped);
 evidence_t model_detour_evidence(const series_t *series, const cell_t *cell);
+
+/* voids.c. Whether one rank alone has sent to MPI_PROC_NULL against its habit. */
+bool model_find_void(const inquiry_t *inquiry, evidence_t *evidence);
 
 /* outliers.c. Whether the evidence holds among all ranks of the run, kept or not. */
 bool model_is_outlier(const inquiry_t *inquiry, const evidence_t *evidence);

@@ -14,6 +14,7 @@ enum {
 /* The sums of one edge. */
 typedef struct tally {
     bool taken;
+    bool voids[2];     /* by whether they are exceptions */
     double count, sum; /* without the first visit */
     double first, sleep;
     double pace;
@@ -128,9 +129,21 @@ static void read_cells(scorer_t *scorer, uint64_t windows)
         all_lost += lost == 0 || polls(chart, link) ? 0 : (double)lost;
         add_visits(tally, visits);
     }
-    skim_number(&body);
     scorer->body = body;
     raise_to(&scorer->scores->of[SCORE_LOST], all_lost);
+}
+
+static void read_voids(scorer_t *scorer)
+{
+    cursor_t *body = &scorer->body;
+    const chart_t *chart = scorer->specimen->chart;
+    for (uint64_t left = skim_number(body) / 2; left > 0 && !body->failed; left--) {
+        uint64_t number = skim_number(body), voids = skim_number(body), visits = skim_number(body);
+        skim_over(body, 2);
+        if (number - 1 < chart->link_count)
+            scorer->tallies[chart->links[number - 1].twin]
+                .voids[model_voids_are_exceptions(voids, visits)] = true;
+    }
 }
 
 static void read_position(scorer_t *scorer)
@@ -165,6 +178,7 @@ static void read_track(scorer_t *scorer)
     }
     raise_to(&scorer->scores->of[SCORE_THREADS], others);
     read_cells(scorer, windows);
+    read_voids(scorer);
 }
 
 /* How often a thread polls, and so its time between polls, is a measure of waiting. */
@@ -187,6 +201,17 @@ static void score_edge(scorer_t *scorer, const link_t *link, const tally_t *tall
         scores->role += link->key;
 }
 
+static void score_voids(scores_t *scores, const node_t *node, const tally_t *tally)
+{
+    for (size_t exceptional = 0; exceptional < 2; exceptional++) {
+        if (!tally->voids[exceptional])
+            continue;
+        uint64_t key = model_void_key(node, exceptional);
+        scores->edges[scores->edge_count++] = (edge_scores_t){.key = key};
+        scores->role += key;
+    }
+}
+
 bool model_score(const specimen_t *specimen, scores_t *scores)
 {
     const chart_t *chart = specimen->chart;
@@ -203,10 +228,12 @@ bool model_score(const specimen_t *specimen, scores_t *scores)
         scores->has_threads = true;
     }
     if (!scorer.body.failed) {
-        scores->edges = heap_resize(NULL, chart->link_count * sizeof(edge_scores_t));
-        for (size_t i = 0; i < chart->link_count; i++)
+        scores->edges = heap_resize(NULL, 3 * chart->link_count * sizeof(edge_scores_t));
+        for (size_t i = 0; i < chart->link_count; i++) {
             if (scorer.tallies[i].taken)
                 score_edge(&scorer, &chart->links[i], &scorer.tallies[i]);
+            score_voids(scores, &chart->nodes[chart->links[i].to], &scorer.tallies[i]);
+        }
     }
     free(scorer.tallies);
     return !scorer.body.failed;

@@ -59,6 +59,18 @@ typedef struct scores {
 /* False, with nothing to free, if the section makes no sense. */
 bool model_score(const specimen_t *specimen, scores_t *scores);
 
+/* The sends of a state to MPI_PROC_NULL count as an edge of their own, and as another if they are
+ * exceptions: the state has sent to a rank many times for each. */
+static inline uint64_t model_void_key(const node_t *node, bool exceptional)
+{
+    return model_mix(node->key, exceptional);
+}
+
+static inline bool model_voids_are_exceptions(uint64_t voids, uint64_t visits)
+{
+    return voids <= 2 && visits >= 8 * voids;
+}
+
 /* Rank 0 has the highest. */
 static inline uint64_t model_lot(uint32_t rank)
 {

@@ -181,9 +181,11 @@ static void find_stall(inquiry_t *inquiry)
         (evidence.expected == 0 && inquiry->conclusion->outcome == OUTCOME_RUNNING))
         return;
     const series_t *detour = model_last_detour(inquiry);
-    if (detour != NULL &&
-        (inquiry->baseline_count > 0 || model_is_recent(inquiry, detour, evidence.began))) {
-        evidence_t cause = model_detour_evidence(detour, &detour->cells[detour->cell_count - 1]);
+    evidence_t cause = {0};
+    if (!model_find_void(inquiry, &cause) && detour != NULL &&
+        (inquiry->baseline_count > 0 || model_is_recent(inquiry, detour, evidence.began)))
+        cause = model_detour_evidence(detour, &detour->cells[detour->cell_count - 1]);
+    if (cause.track != NULL) {
         cause.extent = EXTENT_OPEN;
         cause.strength = evidence.strength;
         cause.observed = evidence.observed;

@@ -134,6 +134,7 @@ void model_subject_free(subject_t *subject)
         for (size_t i = 0; i < track->series_count; i++)
             free(track->series[i].cells);
         free(track->series);
+        free(track->voids);
         free(track->windows);
     }
     free(subject->tracks);

@@ -65,6 +65,15 @@ typedef struct position {
     double slept, lost;
 } position_t;
 
+/* The sends of one state to MPI_PROC_NULL. */
+typedef struct voids {
+    uint64_t edge; /* the key of the first one's */
+    node_t node;
+    uint64_t count, visits; /* the second counts all calls of the state */
+    double began;
+    uint64_t phase;
+} voids_t;
+
 struct track {
     const struct subject *subject;
     position_t position;
@@ -73,6 +82,8 @@ struct track {
     size_t window_count;
     series_t *series; /* in the order of their keys */
     size_t series_count;
+    voids_t *voids;
+    size_t void_count;
     double own, lost, others;
 };
 

@@ -50,7 +50,9 @@ static void say_what(const wording_t *wording, char **text)
 {
     const evidence_t *lead = wording->lead;
     const char *observed = time_of(wording, lead->observed);
-    if (lead->cause == CAUSE_DETOUR) {
+    if (lead->is_void) {
+        heap_append(text, "sent to MPI_PROC_NULL in %s", lead->from.call);
+    } else if (lead->cause == CAUSE_DETOUR) {
         heap_append(text, "went from %s straight to %s", lead->from.call, lead->to.call);
     } else if (lead->cause == CAUSE_STALLED || lead->cause == CAUSE_BLOCKED) {
         heap_append(text, "%s %s in %s", lead->cause == CAUSE_BLOCKED ? "spent" : "has waited for",
@@ -99,8 +101,13 @@ static void say_why(const wording_t *wording, char **text)
         heap_append(text, "all ranks wait in MPI, as when a message is lost");
         break;
     case CAUSE_DETOUR:
-        heap_append(text, "no other rank%s does so, as if a call was left out or repeated",
-                    lead->by_baseline ? " and no baseline" : "");
+        if (lead->is_void)
+            heap_append(text, "it %s, as if a message was dropped",
+                        lead->by_baseline ? "does not in the baseline"
+                                          : "otherwise sends to a rank there");
+        else
+            heap_append(text, "no other rank%s does so, as if a call was left out or repeated",
+                        lead->by_baseline ? " and no baseline" : "");
         if (lead->extent == EXTENT_OPEN)
             heap_append(text, "; all ranks now wait in MPI");
         break;
