@@ -19,8 +19,9 @@
 enum {
     /* Orders have a page to themselves, since a network file system may write back whole pages. */
     PULSE_FIRST_OFFSET = 4096,
-    PULSE_EXIT_STATUS = 70, /* of a job that its watchdogs end */
-    PULSE_BATCH = 48,
+    PULSE_EXIT_STATUS = 70,  /* of a job that its watchdogs end */
+    PULSE_SILENCE_MS = 1500, /* no watchdog that can run pauses so long */
+    PULSE_BATCH = 128,
 };
 
 /* The start of the file. A watchdog acts when a value changes. */
@@ -95,52 +96,66 @@ static inline bool pulse_each(int fd, void (*visit)(const pulse_t *pulse, void *
     return whole && size >= 0;
 }
 
-/* Opens each pulse file of the directory in turn, with `flags`. False if one could not be. */
-static inline bool pulse_each_file(const char *directory, int flags,
-                                   void (*visit)(int fd, void *context), void *context)
+/* Visits the directory's pulse files from `*position`, which starts at 0, and returns true at the
+ * end. If `visit` returns false, a later call goes on with that same file. */
+static inline bool pulse_each_file(const char *directory, off_t *position,
+                                   bool (*visit)(int folder, const char *name, void *context),
+                                   void *context)
 {
     _Alignas(struct dirent64) char entries[4096];
     int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool all = folder >= 0;
-    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof(entries))) > 0;) {
-        for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
+    if (folder < 0)
+        return false;
+    bool going = lseek(folder, *position, SEEK_SET) >= 0;
+    long size = -1;
+    while (going && (size = syscall(SYS_getdents64, folder, entries, sizeof(entries))) > 0) {
+        for (long at = 0; going && at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
             const char *name = entries + at + offsetof(struct dirent64, d_name);
             const char *suffix = strrchr(name, '.');
-            if (suffix == NULL || strcmp(suffix, PULSE_SUFFIX) != 0)
-                continue;
-            int fd = openat(folder, name, flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-            all &= fd >= 0;
-            if (fd >= 0) {
-                visit(fd, context);
-                close(fd);
-            }
+            going =
+                suffix == NULL || strcmp(suffix, PULSE_SUFFIX) != 0 || visit(folder, name, context);
+            if (going)
+                *position = ((struct dirent64 *)(entries + at))->d_off;
         }
     }
-    if (folder >= 0)
-        close(folder);
-    return all;
+    close(folder);
+    return size == 0;
+}
+
+static inline int pulse_open(int folder, const char *name, int flags)
+{
+    return openat(folder, name, flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 }
 
 typedef struct pulse_order {
     size_t offset, size;
     const void *value;
-    bool failed;
 } pulse_order_t;
 
-static inline void pulse_write_order(int fd, void *context)
+/* The order to set one member. It points into `orders`. */
+#define PULSE_ORDER(orders, member)                                                                \
+    ((pulse_order_t){offsetof(pulse_orders_t, member), sizeof((orders).member), &(orders).member})
+
+static inline bool pulse_write_order(int fd, const pulse_order_t *order)
 {
-    pulse_order_t *order = context;
-    order->failed |= pwrite(fd, order->value, order->size, (off_t)order->offset) < 0;
+    return pwrite(fd, order->value, order->size, (off_t)order->offset) >= 0;
 }
 
-static inline bool pulse_send_order(const char *directory, pulse_order_t order)
+/* For pulse_each_file. A node that cannot be told is passed over. */
+static inline bool pulse_deliver(int folder, const char *name, void *order)
 {
-    return pulse_each_file(directory, O_WRONLY, pulse_write_order, &order) && !order.failed;
+    int fd = pulse_open(folder, name, O_WRONLY);
+    if (fd >= 0) {
+        pulse_write_order(fd, order);
+        close(fd);
+    }
+    return true;
 }
 
-/* Sets one member of the orders on all nodes. False if some node could not be told. */
-#define PULSE_ORDER(directory, orders, member)                                                     \
-    pulse_send_order(directory, (pulse_order_t){offsetof(pulse_orders_t, member),                  \
-                                                sizeof((orders).member), &(orders).member, false})
+/* To all nodes at once. */
+static inline void pulse_send_order(const char *directory, pulse_order_t order)
+{
+    pulse_each_file(directory, &(off_t){0}, pulse_deliver, &order);
+}
 
 #endif

@@ -5,3 +5,6 @@ UNIT_ARCHIVES := $(patsubst %,$(BUILD)/obj/lib%.a,tool config record patcher)
 $(BUILD)/unit/%: $(BUILD)/obj/%.o $(UNIT_ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TOOL_LIBS) -o $@
+
+# The judge of `hang` needs no MPI.
+$(BUILD)/unit/tests/nodes/pulses_test: $(call objects,modules/hang/judge.c)

@@ -1,18 +1,16 @@
 /* `strata stacks`: has a live job's watchdogs sample every thread, and shows what they saw. */
-#include "record/pulse.h"
 #include "tool/cli.h"
+#include "tool/launch/roll_call.h"
 #include "tool/report/methods/hang/hang.h"
 #include "tool/report/methods/stacks/stacks.h"
 #include "tool/report/report.h"
 #include "tool/report/run/run.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
-    EXIT_NO_STACKS = 2,
-    STEP_MS = 100,
-    SILENCE_MS = 3000, /* from all that have not answered, after which they will not */
-    PATIENCE_MS = 30000,
+    EXIT_NO_STACKS = 2
 };
 
 const char stacks_help[] =
@@ -29,54 +27,6 @@ const char stacks_help[] =
     "Examples:\n"
     "  strata run --out run1 -- mpirun -n 4 ./app &\n"
     "  strata stacks run1\n";
-
-typedef struct answers {
-    uint64_t order;
-    uint64_t answered;
-    uint64_t beats; /* of the others */
-    ranks_t awaited;
-} answers_t;
-
-static void hear(const pulse_t *pulse, void *context)
-{
-    answers_t *answers = context;
-    if (pulse->sampled == answers->order) {
-        answers->answered++;
-    } else if (!(pulse->flags & PULSE_FINISHED)) {
-        answers->beats += pulse->stamp_ms;
-        ranks_add(&answers->awaited, pulse->rank);
-    }
-}
-
-static void hear_node(int fd, void *context)
-{
-    answers_t *answers = context;
-    answers->beats += !pulse_each(fd, hear, answers);
-}
-
-/* The order is repeated for nodes that have only just begun. */
-static answers_t ask(const char *directory)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    pulse_orders_t orders = {.sample = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec};
-    answers_t answers = {0};
-    for (int waited = 0, silent = 0; waited < PATIENCE_MS && silent < SILENCE_MS;
-         waited += STEP_MS) {
-        uint64_t beats = answers.beats;
-        PULSE_ORDER(directory, orders, sample);
-        usleep(STEP_MS * 1000);
-        ranks_free(&answers.awaited);
-        answers = (answers_t){.order = orders.sample};
-        pulse_each_file(directory, O_RDONLY, hear_node, &answers);
-        if (answers.answered > 0 && answers.beats == 0)
-            break;
-        silent = answers.beats == beats ? silent + STEP_MS : 0;
-    }
-    orders.sample = 0;
-    PULSE_ORDER(directory, orders, sample);
-    return answers;
-}
 
 static _Noreturn void refuse(const char *directory, const char *cause, const char *hint)
 {
@@ -99,6 +49,11 @@ static void show(const char *directory, detail_t detail, const ranks_t *silent)
         stacks_print(summary, &page);
         hang_write_waits(summary_peek(summary, &method_hang), &page);
     }
+    for (size_t i = 0; i < run.jobs.count; i++)
+        if (run.jobs.items[i]->outcome != OUTCOME_FINISHED && run.jobs.items[i]->missing.count > 0)
+            printf("\nNo record of %s here, as on node-local disks: run `strata stacks` on their "
+                   "nodes.\n",
+                   ranks_phrase(&run.jobs.items[i]->missing, run.pool));
     if (silent->count > 0 && run.jobs.count == 1)
         printf("\nNo answer from %s: stopped, frozen or gone.\n", ranks_phrase(silent, run.pool));
     for (size_t i = 0; i < run.note_count; i++)
@@ -130,7 +85,7 @@ int stacks_command(const cli_t *cli)
     if (access(directory, W_OK) != 0)
         refuse(directory, "you may not write there", "only the job's owner can ask it for stacks");
 
-    answers_t answers = ask(directory);
+    roll_call_t answers = roll_call(directory);
     if (answers.answered == 0)
         refuse(directory, "no rank answers",
                "the job must run with the module `hang`, as the preset `default` does");

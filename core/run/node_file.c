@@ -4,6 +4,7 @@
 
 #include "core/run/safe_write.h"
 #include "record/format.h"
+#include "record/held_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +22,6 @@
 enum {
     ALERT_STEP_NS = 2 * 1000 * 1000,
     ALERT_STEPS = 250,
-    FIRST_DESCRIPTOR = 3, /* a program that closed stdout must not print into our file */
 };
 
 static char path[PATH_MAX];
@@ -30,22 +30,10 @@ static int log_fd = -1;
 static int slot_fd = -1;
 static void *first_word; /* only the kernel reads it, so a file cut short raises no SIGBUS */
 
-static int open_file(int flags)
-{
-    int fd = open(path, flags | O_CLOEXEC, 0666);
-    if (fd < 0 || fd >= FIRST_DESCRIPTOR)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
-    close(fd);
-    return moved;
-}
-
-/* The program may have closed the descriptor, and opened a file of its own under that number. */
 static int checked(int *fd, int flags)
 {
-    struct stat now;
-    if (fstat(*fd, &now) != 0 || now.st_dev != identity.st_dev || now.st_ino != identity.st_ino)
-        *fd = open_file(flags);
+    if (held_file_is_lost(*fd, &identity))
+        *fd = held_file_open(path, flags);
     return *fd;
 }
 
@@ -56,7 +44,7 @@ int node_file_open(const char *directory, const char *host, uint64_t node)
                  directory, strchr(host, '/') == NULL ? host : "host", node);
     if (length >= (int)sizeof(path))
         return ENAMETOOLONG;
-    log_fd = open_file(O_RDWR | O_CREAT | O_APPEND);
+    log_fd = held_file_open(path, O_RDWR | O_CREAT | O_APPEND);
     if (log_fd < 0 || fstat(log_fd, &identity) != 0)
         return errno;
     first_word = mmap(NULL, sizeof(uint32_t), PROT_READ, MAP_SHARED, log_fd, 0);

@@ -1,25 +1,27 @@
 /* Writes this process's pulse, and reads those of the node's other processes. */
 #include "node.h"
 
+#include "record/held_file.h"
+#include "record/launch.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
 
 enum {
-    FIRST_DESCRIPTOR = 3, /* a program that closed stdout must not print into our file */
-    LIBRARY_MS = 10000,   /* beyond hang.after, for MPI to start or end on a crowded node */
-    FROZEN_MS = 10000,    /* of silence, from a process that could run */
+    LIBRARY_MS = 10000, /* beyond hang.after, for MPI to start or end on a crowded node */
+    FROZEN_MS = 10000,  /* of silence, from a process that could run */
 };
 
 static char directory[PATH_MAX], path[PATH_MAX];
 static struct stat identity;
 static _Atomic int descriptor = -1;
 static _Atomic pid_t member; /* the process that has joined: a forked child has not */
+static _Atomic bool speaks;
 static off_t offset;
 static uint64_t begun_ms;
 static uint32_t local_size; /* 0 if the launcher does not say */
@@ -34,32 +36,14 @@ uint64_t node_clock_ms(void)
 /* Here, since another thread may not read the environment while the program changes it. */
 __attribute__((constructor)) static void note_start(void)
 {
-    const char *size = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-    size = size != NULL ? size : getenv("MPI_LOCALNRANKS");
-    local_size = size != NULL ? (uint32_t)strtoul(size, NULL, 10) : 0;
-    const char *tasks = getenv("SLURM_GTIDS"); /* those of this node, separated by commas */
-    for (; size == NULL && tasks != NULL && *tasks != '\0'; tasks = strchr(tasks + 1, ','))
-        local_size++;
+    local_size = launch_local_size();
     begun_ms = node_clock_ms();
 }
 
-static int open_file(int flags)
-{
-    int fd = open(path, flags | O_RDWR | O_CLOEXEC, 0666);
-    if (fd < 0 || fd >= FIRST_DESCRIPTOR)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
-    close(fd);
-    return moved;
-}
-
-/* The program may have closed the descriptor, and opened a file of its own under that number. */
 static int file(void)
 {
-    struct stat now;
-    if (fstat(descriptor, &now) != 0 || now.st_dev != identity.st_dev ||
-        now.st_ino != identity.st_ino) {
-        descriptor = open_file(0);
+    if (held_file_is_lost(descriptor, &identity)) {
+        descriptor = held_file_open(path, O_RDWR);
         fstat(descriptor, &identity);
     }
     return descriptor;
@@ -94,7 +78,7 @@ bool node_join(void)
     snprintf(directory, sizeof(directory), "%.*s", (int)(strrchr(records, '/') - records), records);
     snprintf(path, sizeof(path), "%.*s" PULSE_SUFFIX, (int)(strrchr(records, '.') - records),
              records);
-    descriptor = open_file(O_CREAT);
+    descriptor = held_file_open(path, O_RDWR | O_CREAT);
     failed = descriptor < 0 || !append_pulse(descriptor);
     if (!failed)
         member = getpid();
@@ -106,16 +90,24 @@ const char *node_directory(void)
     return directory;
 }
 
+/* Whether other nodes should see this pulse soon. A node's beat needs only one of its processes. */
+static bool is_urgent(const pulse_t *pulse)
+{
+    static _Atomic uint64_t latest;
+    uint64_t news = pulse_mix(pulse->flags & ~(unsigned)PULSE_ENDS, pulse->sampled);
+    return atomic_exchange(&latest, news) != news || (speaks && (pulse->flags & PULSE_STILL));
+}
+
 void node_publish(pulse_t pulse)
 {
     if (member != getpid())
         return;
     pulse = signed_pulse(pulse);
     int fd = file();
-    if (pwrite(fd, &pulse, sizeof(pulse), offset) < 0 || !(pulse.flags & ~(unsigned)PULSE_ENDS))
+    if (pwrite(fd, &pulse, sizeof(pulse), offset) < 0 || !is_urgent(&pulse))
         return;
     /* NFS shows other nodes what was written when a descriptor is closed. */
-    int copy = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (copy >= 0)
         close(copy);
 }
@@ -156,7 +148,7 @@ static void hear(const pulse_t *pulse, void *context)
         return;
     uint64_t age = survey->now_ms - MIN(survey->now_ms, pulse->stamp_ms);
     bool finished = pulse->flags & PULSE_FINISHED;
-    bool stopped = !finished && age >= NODE_SILENCE_MS && cannot_run(pulse->pid);
+    bool stopped = !finished && age >= PULSE_SILENCE_MS && cannot_run(pulse->pid);
     bool silent = stopped || (!finished && age >= FROZEN_MS);
     bool idle = (pulse->flags & PULSE_IDLE) || (silent && age >= hang.after_ms);
     neighbours->still &= finished || idle;
@@ -185,7 +177,7 @@ bool node_survey(uint64_t idle_ms, neighbours_t *neighbours)
     /* While all that are here wait in MPI_Init, the others cannot have begun to communicate. */
     if (survey.all_starting && local_size > survey.members)
         neighbours->absent = local_size - survey.members;
-    neighbours->judges = survey.lowest <= neighbours->absent &&
-                         survey.lowest_speaker == (uint32_t)strata_world_rank();
+    speaks = survey.lowest_speaker == (uint32_t)strata_world_rank();
+    neighbours->judges = speaks && survey.lowest <= neighbours->absent;
     return true;
 }

@@ -8,8 +8,7 @@
 #pragma GCC visibility push(hidden)
 
 enum {
-    NODE_SILENT_RANKS = 256,
-    NODE_SILENCE_MS = 1500, /* from a process that the kernel says cannot run */
+    NODE_SILENT_RANKS = 256
 };
 
 uint64_t node_clock_ms(void);
@@ -25,7 +24,7 @@ bool node_orders(pulse_orders_t *orders);
 
 typedef struct neighbours {
     bool still;  /* no process of any job has moved for hang.after */
-    bool judges; /* this is the one process that reads all nodes' files */
+    bool judges; /* this is the one process that reads other nodes' files */
     uint32_t accounted, absent;
     uint32_t silent[NODE_SILENT_RANKS]; /* ranks whose watchdog has stopped */
     uint32_t silent_count;
@@ -33,21 +32,6 @@ typedef struct neighbours {
 
 /* False if the file was being written. */
 bool node_survey(uint64_t idle_ms, neighbours_t *neighbours);
-
-/* The judge's step, each tick while its node is still. `restart` drops what it has seen so far. */
-typedef enum verdict {
-    VERDICT_NONE,
-    VERDICT_HUNG,     /* no rank of the job moves */
-    VERDICT_RECORDED, /* and all that can have saved their records */
-} verdict_t;
-
-typedef struct judgement {
-    verdict_t verdict;
-    bool moved;   /* since the last step */
-    bool awaited; /* some rank waits in a call */
-} judgement_t;
-
-judgement_t judge_step(bool restart);
 
 #pragma GCC visibility pop
 

@@ -3,8 +3,10 @@
  * no MPI function and allocates nothing, as the program may be stuck in either. */
 #include "watchdog.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "judge.h"
+#include "record/side_thread.h"
+
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -25,18 +27,12 @@ enum {
     GRACE_MS = 2000, /* for the judge to end first, so that the launcher does the rest */
 };
 
-typedef enum life {
-    ABSENT,
-    WATCHING,
-    STOPPING,
-} life_t;
-
 watch_t watch;
 
-static _Atomic life_t life;
+static side_thread_t life;
 static pulse_orders_t obeyed;
 static uint64_t sampled_ms, samples_expire_ms;
-static bool has_samples, episode_is_kept;
+static bool has_samples, episode_is_kept, judge_is_hasty;
 
 static void pause_ms(uint64_t ms)
 {
@@ -193,11 +189,13 @@ static void begin_episode(uint64_t number, bool awaited)
         strata_record_keep((const char *const[]){"hang", "stacks", NULL});
 }
 
-static void tell(const char *what)
+static STRATA_PRINTF(1, 2) void tell(const char *format, ...)
 {
-    char text[PATH_MAX + 256];
-    int size = snprintf(text, sizeof(text), "strata: %s; see `strata report %s`\n", what,
-                        node_directory());
+    static char text[2 * PATH_MAX + 512];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
     if (size > 0 && write(STDERR_FILENO, text, MIN((size_t)size, sizeof(text) - 1)) < 0)
         return;
 }
@@ -210,7 +208,8 @@ static void end_process(void)
     strata_record_flush();
     publish();
     if (first)
-        tell("ending the hung job, as hang.action asks");
+        tell("strata: ending the hung job, as hang.action asks; see `strata report %s`\n",
+             node_directory());
     pause_ms(first ? MIN(LONGEST_TICK_MS, hang.after_ms / 2) : GRACE_MS);
     syscall(SYS_exit_group, PULSE_EXIT_STATUS);
 }
@@ -243,32 +242,50 @@ static bool obey(void)
     return news;
 }
 
+/* As on node-local disks. The others may be at work, so this is no verdict. */
+static void tell_of_unseen(uint64_t count)
+{
+    static bool told;
+    if (!told)
+        tell("strata: note: the ranks that record in %s have waited for %.3g s, but %ju more "
+             "leave%s no record there and may be at work%s\n"
+             "strata: hint: on node-local disks, `mpirun -n NODES strata merge DIR` with one "
+             "process "
+             "on each node, and then `strata report DIR`, shows whether the job is stuck\n",
+             node_directory(), (double)hang.after_ms / 1000, (uintmax_t)count,
+             count == 1 ? "s" : "", hang.ends ? ", so nothing is ended" : "");
+    told = true;
+}
+
 static void judge(void)
 {
     static pulse_orders_t orders;
     static bool judging, told;
-    bool restart = !judging;
+    judge_case_t matter = {node_directory(), strata_world_identity(),
+                           (uint64_t)MAX(strata_world_size(), 1), node_clock_ms(), !judging};
     judging = (watch.flags & WAITS_STILL) && watch.neighbours.judges;
-    judgement_t judgement = judging ? judge_step(restart) : (judgement_t){0};
+    judgement_t judgement = judging ? judge_step(&matter) : (judgement_t){0};
+    judge_is_hasty = judgement.hasty;
     /* It is a new one too when the first rank begins to wait. */
     bool renewed =
         judgement.verdict != VERDICT_NONE && judgement.awaited && !orders.episode.awaited;
-    if (restart || judgement.moved || renewed) {
+    if (matter.restart || judgement.moved || renewed) {
         orders.episode.number = MAX(node_clock_ms(), orders.episode.number + 1);
         orders.episode.awaited = renewed;
     }
     if (judgement.verdict == VERDICT_HUNG || renewed) {
         orders.episode.job = strata_world_identity();
-        PULSE_ORDER(node_directory(), orders, episode);
+        judge_order(node_directory(), PULSE_ORDER(orders, episode));
     } else if (judgement.verdict == VERDICT_RECORDED && hang.ends) {
         orders.end = node_clock_ms();
-        PULSE_ORDER(node_directory(), orders, end);
+        judge_order(node_directory(), PULSE_ORDER(orders, end));
     } else if (judgement.verdict == VERDICT_RECORDED && !told) {
-        char what[128];
-        snprintf(what, sizeof(what), "no MPI operation has completed for %.3g s%s",
-                 (double)hang.after_ms / 1000, judgement.awaited ? "" : ", and all ranks compute");
-        tell(what);
+        tell("strata: no MPI operation has completed for %.3g s%s; see `strata report %s`\n",
+             (double)hang.after_ms / 1000, judgement.awaited ? "" : ", and all ranks compute",
+             node_directory());
         told = true;
+    } else if (judgement.unseen > 0 && judgement.awaited) {
+        tell_of_unseen(judgement.unseen);
     }
 }
 
@@ -279,7 +296,7 @@ static uint64_t next_pause_ms(uint64_t tick_ms)
         return MAX(SHORTEST_TICK_MS, MIN(tick_ms, hang.after_ms - watch.idle_ms));
     bool busy = (watch.flags & WAITS_STILL) ? node_clock_ms() - sampled_ms < HURRY_MS
                                             : watch.idle_ms - hang.after_ms < HURRY_MS;
-    return busy ? MIN(tick_ms, HURRIED_TICK_MS) : tick_ms;
+    return busy || judge_is_hasty ? MIN(tick_ms, HURRIED_TICK_MS) : tick_ms;
 }
 
 static void *keep_watch(void *context)
@@ -289,10 +306,9 @@ static void *keep_watch(void *context)
     for (uint64_t pause = MIN(tick_ms, FIRST_TICK_MS);; pause = next_pause_ms(tick_ms)) {
         static bool joined;
         pause_ms(pause);
-        life_t stopping = STOPPING;
-        if (life == STOPPING)
+        if (life == SIDE_STOPPING)
             node_publish((pulse_t){.flags = PULSE_FINISHED});
-        if (atomic_compare_exchange_strong(&life, &stopping, ABSENT))
+        if (side_thread_ends(&life))
             return context;
         if (!joined) {
             joined = node_join() && node_orders(&obeyed);
@@ -316,25 +332,11 @@ static void *keep_watch(void *context)
 
 void watchdog_start(void)
 {
-    if (atomic_exchange(&life, WATCHING) != ABSENT)
-        return;
-    /* The thread inherits this mask, and so takes no signal that was meant for the program. */
-    sigset_t all, before;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&thread, NULL, keep_watch, NULL) == 0) {
-        pthread_setname_np(thread, "strata-watchdog");
-        pthread_detach(thread);
-    } else {
-        life = ABSENT;
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    side_thread_start(&life, "strata-watchdog", keep_watch);
 }
 
 void watchdog_stop(void)
 {
-    life_t watching = WATCHING;
-    if (atomic_compare_exchange_strong(&life, &watching, STOPPING))
+    if (side_thread_stop(&life))
         node_publish((pulse_t){.flags = PULSE_FINISHED});
 }

@@ -163,9 +163,11 @@ has_waits() {
 @test "without word from every rank nothing is ended" {
     start --set hang.after=200ms --set hang.action=abort -- \
         "$MPIRUN" -n 3 "$stuck" loop : -n 1 env STRATA_OUT=none "$stuck" loop
-    until_true grep -q 'error: hang: rank 2' err
+    until_true grep -q '1 more leaves no record there and may be at work, so nothing is ended' err
     sleep 1
-    assert_equal "$(report run '[.run.fates.running, .run.missing_ranks]')" '["0-2","3"]'
+    assert_equal "$(report run '[.run.fates.running, .run.missing_ranks, (.findings[0] | .kind, .severity, .ranks)]')" \
+        '["0-2","3","hang","warning","2"]'
+    assert_lacks "$(cat err)" error
 }
 
 @test "hang is refused where calls would pass it by, and with too short a time" {

@@ -3,6 +3,7 @@
 #include "tool/launch/monitor.h"
 
 #include "record/pulse.h"
+#include "tool/launch/listener.h"
 #include "tool/report/methods/hang/hang.h"
 #include "tool/report/report.h"
 #include "tool/report/writers/text_report.h"
@@ -39,19 +40,15 @@ struct monitor_shared {
     _Atomic pid_t launcher;
 };
 
-typedef struct pulses {
-    uint64_t digest; /* of the ranks that wait or stand still; 0 if there are none */
-    bool still;
-    bool ends, ended;
-} pulses_t;
-
 typedef struct lookout {
     const char *directory;
     struct monitor_shared *shared;
     pulse_orders_t orders;
+    uint64_t sampled_ms;
     bool sampled; /* it has asked for samples of this standstill */
     bool stuck;   /* and has found the job stuck */
     bool awaited; /* some rank was in MPI at the last look */
+    bool news;    /* the last round of pulses brought some, or was of a job that moves */
     size_t jobs;
     unsigned notes, reports;
 } lookout_t;
@@ -66,22 +63,6 @@ static uint64_t clock_ms(clockid_t clock)
 static void rest(uint64_t ms)
 {
     nanosleep(&(struct timespec){(time_t)(ms / 1000), (long)(ms % 1000) * 1000000}, NULL);
-}
-
-static void hear(const pulse_t *pulse, void *context)
-{
-    pulses_t *pulses = context;
-    pulses->ended |= (pulse->flags & PULSE_ENDED) != 0;
-    if (pulse->flags & (PULSE_WAITING | PULSE_STILL))
-        pulses->digest +=
-            pulse_mix(pulse_mix(pulse_mix(pulse->pid, pulse->moves), pulse->flags), pulse->sampled);
-    pulses->still |= (pulse->flags & PULSE_STILL) != 0;
-    pulses->ends |= (pulse->flags & PULSE_ENDS) != 0;
-}
-
-static void hear_node(int fd, void *pulses)
-{
-    pulse_each(fd, hear, pulses);
 }
 
 /* Ranks that all compute for long may be hung, or just busy. */
@@ -136,6 +117,11 @@ static hang_state_t sum_up(const run_t *run)
     return sum;
 }
 
+static uint64_t slices_of(const pulses_t *pulses)
+{
+    return pulses->files / (LISTENER_SLICE + 1) + 1;
+}
+
 static void look(lookout_t *lookout, const pulses_t *pulses)
 {
     run_t run = run_read(&(run_request_t){.directory = lookout->directory,
@@ -152,9 +138,11 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     lookout->awaited = found.awaited;
     if (found.may_be_deadlocked && !lookout->sampled) {
         lookout->orders.sample = clock_ms(CLOCK_REALTIME);
-        PULSE_ORDER(lookout->directory, lookout->orders, sample);
+        pulse_send_order(lookout->directory, PULSE_ORDER(lookout->orders, sample));
         lookout->sampled = true;
-    } else if (clock_ms(CLOCK_REALTIME) - lookout->orders.sample > SAMPLING_MS && !lookout->stuck) {
+        lookout->sampled_ms = clock_ms(CLOCK_MONOTONIC);
+    } else if (clock_ms(CLOCK_MONOTONIC) - lookout->sampled_ms > SAMPLING_MS * slices_of(pulses) &&
+               !lookout->stuck) {
         lookout->sampled = false;
     }
     /* Until all have their samples, it may show only a part of a deadlock. */
@@ -167,18 +155,18 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     const pulse_orders_t none = {0};
     /* Or each process that starts later would take it as its own. */
     if (lookout->stuck && lookout->sampled)
-        PULSE_ORDER(lookout->directory, none, sample);
+        pulse_send_order(lookout->directory, PULSE_ORDER(none, sample));
     if (found.deadlocked && found.hopeless && pulses->ends) {
         lookout->orders.end = clock_ms(CLOCK_REALTIME);
-        PULSE_ORDER(lookout->directory, lookout->orders, end);
+        pulse_send_order(lookout->directory, PULSE_ORDER(lookout->orders, end));
     }
     run_free(&run);
 }
 
 static _Noreturn void see_launcher_out(const lookout_t *lookout)
 {
-    while (report_run_is_live(lookout->directory))
-        rest(FIRST_REREAD_MS);
+    for (uint64_t ms = FIRST_REREAD_MS; report_run_is_live(lookout->directory); ms += ms / 4)
+        rest(MIN(ms, LAST_REREAD_MS));
     rest(LAUNCHER_MS);
     pid_t launcher = lookout->shared->launcher;
     if (launcher > 0)
@@ -186,19 +174,32 @@ static _Noreturn void see_launcher_out(const lookout_t *lookout)
     _exit(0);
 }
 
+/* A large job's files are read at a walk, unless a report is near. */
+static void pause_in_round(const pulses_t *heard, void *context)
+{
+    const lookout_t *lookout = context;
+    if (heard->ended)
+        lookout->shared->ended = true;
+    if (lookout->stuck || !lookout->news || !(heard->declared || lookout->sampled))
+        rest(STEP_MS);
+}
+
 static _Noreturn void keep_lookout(lookout_t *lookout)
 {
+    listener_t listener = {
+        .directory = lookout->directory, .pause = pause_in_round, .context = lookout};
     uint64_t digest = 0, looked_ms = 0, reread_ms = FIRST_REREAD_MS;
     for (uint64_t rest_ms = STEP_MS;;) {
         rest(rest_ms);
         uint64_t worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), now = clock_ms(CLOCK_MONOTONIC);
-        pulses_t pulses = {0};
-        pulse_each_file(lookout->directory, O_RDONLY, hear_node, &pulses);
+        pulses_t pulses = listener_round(&listener);
         bool changed = pulses.digest != digest;
+        lookout->news = changed || !(pulses.declared || lookout->sampled);
         if (pulses.digest == 0) {
             lookout->stuck = lookout->sampled = false;
         } else if (changed || (!lookout->stuck && now - looked_ms >= reread_ms)) {
-            reread_ms = changed ? FIRST_REREAD_MS : MIN(2 * reread_ms, LAST_REREAD_MS);
+            reread_ms = changed ? FIRST_REREAD_MS * slices_of(&pulses)
+                                : MIN(2 * reread_ms, LAST_REREAD_MS * slices_of(&pulses));
             looked_ms = now;
             look(lookout, &pulses);
         }

@@ -40,15 +40,21 @@ static void drop_findings(findings_t *findings, precedence_t precedence)
             findings_remove(findings, i);
 }
 
-/* Ranks that leave no record here may be at work, for all that a running job shows. */
+/* Ranks that leave no record here may be at work, unless a watchdog has heard from them or nobody
+ * is past MPI_Init. */
 static void doubt_unheard(hang_state_t *state, const inquiry_t *inquiry, size_t first)
 {
-    findings_t *findings = inquiry->conclusion->findings;
-    if (findings->count == first || inquiry->conclusion->outcome != OUTCOME_RUNNING ||
-        (inquiry->census.any_flags & WAITS_DECLARED) ||
-        inquiry->guess.parts[ranks_first(&findings->items[first].ranks)].role != ROLE_MISSING)
+    const conclusion_t *conclusion = inquiry->conclusion;
+    const world_t *world = &conclusion->summary->world;
+    bool all_starting = conclusion->summary->ending.starting == world->processes;
+    if ((inquiry->census.any_flags & (WAITS_DECLARED | WAITS_ENDED)) ||
+        ranks_size(&world->present) >= world_size(world) ||
+        (all_starting && conclusion->outcome != OUTCOME_RUNNING))
         return;
-    findings->items[first].severity = STRATA_WARNING;
+    inquiry_label(conclusion->findings, first, "hang", STRATA_WARNING, PRECEDENCE_HANG);
+    inquiry_prefix(conclusion->findings, first,
+                   "the ranks that record here stood still, but the others may not have: ",
+                   conclusion->study->pool);
     state->hung = false;
 }
 
