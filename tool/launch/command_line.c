@@ -28,6 +28,12 @@ static bool is_launcher(const char *word)
            is_among(name, others);
 }
 
+bool command_line_submits(config_names_t command)
+{
+    static const char *const submitters[] = {"sbatch", "qsub", "bsub", NULL};
+    return is_among(basename(command.items[0]), submitters);
+}
+
 /* Commands that run another, which is among their arguments. */
 static bool is_wrapper(const char *word)
 {

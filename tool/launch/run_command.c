@@ -10,6 +10,7 @@
 #include "tool/launch/monitor.h"
 #include "tool/launch/output.h"
 #include "tool/report/report.h"
+#include "tool/report/writers/shell.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -84,16 +85,35 @@ static int print_report(const char *directory, int wait_status, bool hang_told, 
     return status;
 }
 
+/* The ranks may have recorded where this node cannot see. */
+static void explain_no_records(const output_t *output, config_names_t command, int wait_status)
+{
+    pool_t pool = {0};
+    const char *path = shell_path(output->path, &pool);
+    bool may_be_elsewhere = command_line_launcher(command) >= 0 || getenv("SLURM_JOB_ID") != NULL ||
+                            getenv("PBS_JOBID") != NULL || getenv("LSB_JOBID") != NULL;
+    if (command_line_submits(command) && wait_status == 0)
+        fprintf(stderr, "strata: no report yet: once the job has begun, see `strata report %s`\n",
+                path);
+    else if (wait_status == 0)
+        fputs("strata: no report: no process was seen to use MPI\n", stderr);
+    else
+        fputs("strata: no report: the command failed before any process was seen to use MPI\n",
+              stderr);
+    if (may_be_elsewhere && !command_line_submits(command))
+        fprintf(stderr,
+                "strata: hint: if the ranks ran on nodes with disks of their own, merge with one "
+                "process on each: `mpirun -n NODES strata merge %s`\n",
+                path);
+    pool_free(&pool);
+}
+
 /* Returns the status of the report. */
-static int conclude(const output_t *output, const launch_t *launch, int wait_status, bool hang_told,
-                    fail_on_t fail_on)
+static int conclude(const output_t *output, const launch_t *launch, config_names_t command,
+                    int wait_status, bool hang_told, fail_on_t fail_on)
 {
     if (!output_has_records(output)) {
-        fputs(
-            wait_status == 0
-                ? "strata: no report: no process was seen to use MPI\n"
-                : "strata: no report: the command failed before any process was seen to use MPI\n",
-            stderr);
+        explain_no_records(output, command, wait_status);
         return REPORT_NONE;
     }
     /* After a failure the other ranks may never end, until the launcher learns of it from us. */
@@ -126,6 +146,7 @@ static void name_run(const cli_t *cli, const launch_t *launch)
 static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *out,
                           fail_on_t fail_on, config_names_t command)
 {
+    config_names_t given = command;
     launch_t launch = identify(command);
     bool is_launcher = command_line_launcher(command) == 0;
     config_plan_t plan = choice_plan(cli, choice);
@@ -159,7 +180,7 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
     if (end.error != 0)
         fail_to_run(argv[0], end.error);
     int verdict = output.usable
-                      ? conclude(&output, &launch, end.wait_status, monitored.told, fail_on)
+                      ? conclude(&output, &launch, given, end.wait_status, monitored.told, fail_on)
                       : REPORT_NONE;
     if (fail_on != FAIL_NEVER && end.wait_status == 0)
         exit(verdict);

@@ -13,7 +13,8 @@
 typedef struct adviser {
     const view_t *view;
     const finding_t *finding;
-    const summary_t *summary; /* of its job */
+    const job_t *job;
+    const summary_t *summary; /* of that job */
     pool_t *pool;
     const char *directory; /* for a shell */
     advice_t advice;
@@ -160,7 +161,11 @@ static void advise_on_gap(adviser_t *adviser)
     else if (finding->precedence == PRECEDENCE_KILL)
         add(adviser, "see who ended the job: a time limit, a lack of memory, or a user", NULL);
     else if (finding->file_count > 0)
-        add(adviser, "see whether the disk was full, or copy those files again", NULL);
+        add(adviser, "see whether the disk was full, and that the files are those of this run",
+            NULL);
+    else if (ranks_overlap(&finding->ranks, &adviser->job->missing))
+        add(adviser, "if the nodes have disks of their own, merge with one process on each",
+            pool_format(adviser->pool, "mpirun -n NODES strata merge %s", adviser->directory));
     else
         add_remedy(adviser);
 }
@@ -178,10 +183,11 @@ advice_t advice_for(const view_t *view, const finding_t *finding)
         {"incomplete", advise_on_gap},
     };
     const run_t *run = view->run;
+    const job_t *job = run->jobs.items[finding->job > 0 ? finding->job - 1 : 0];
     adviser_t adviser = {.view = view,
                          .finding = finding,
-                         .summary =
-                             &run->jobs.items[finding->job > 0 ? finding->job - 1 : 0]->summary,
+                         .job = job,
+                         .summary = &job->summary,
                          .pool = run->pool,
                          .directory = shell_path(run->path, run->pool)};
     for (size_t i = 0; i < sizeof(specialists) / sizeof(*specialists); i++)
