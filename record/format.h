@@ -14,6 +14,7 @@ enum {
     RECORD_HEADER_SIZE = 48,
     RECORD_PAYLOAD_LIMIT = 64 << 20, /* of a payload, stored or not, and of a frame's body */
     RECORD_SAVE_SECONDS = 2,         /* between the snapshots of a running process */
+    RECORD_KEY_SIZE = 8,             /* of the name of a common record */
 };
 
 /* Offsets in a frame's header. Its integers are little-endian. */
@@ -36,6 +37,8 @@ typedef enum record_kind {
     RECORD_EVENT = 1,    /* stands for good */
     RECORD_SNAPSHOT = 2, /* stands until the same process writes one with a higher sequence */
     RECORD_SLOT = 3,     /* a snapshot that its writer may overwrite in place, so one may be torn */
+    RECORD_COMMON = 4,   /* the start of a section, for any frame of the file to refer to; in the
+                            place of the process, its header has the key of its payload */
     RECORD_SUMMARY = 16, /* a slice of DIR/summary; never in a node's file */
 } record_kind_t;
 
@@ -50,7 +53,11 @@ enum {
  *     string name, number version, number layer, 32-bit length, that many bytes
  *
  * `layer` is 0 in the core's sections, else the writer's place, from 1, in the chain section.
- * Readers skip sections that they do not know, and fields after the last that they know. */
+ * Readers skip sections that they do not know, and fields after the last that they know.
+ *
+ * If the length has this bit, the bytes begin with the key of a common record, which stands for
+ * that record's payload. */
+#define RECORD_LENGTH_COMMON UINT32_C(0x80000000)
 
 /* string path, string build ID (raw bytes, may be empty), number owner (strata_owner_t), number
  * file size, number modification time in seconds; until the section ends. The first section of

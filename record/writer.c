@@ -1,10 +1,13 @@
 /* Encodes payloads and frame headers. */
 #include "record/writer.h"
 
+#include <endian.h>
+#include <strata/hash.h>
 #include <string.h>
 
 enum {
-    LENGTH_SIZE = 4
+    LENGTH_SIZE = 4,
+    COMMON_LEAST = 3 * RECORD_KEY_SIZE, /* fewer bytes are not worth a record */
 };
 
 static void store(unsigned char *at, uint64_t value, size_t size)
@@ -66,6 +69,7 @@ void record_section_begin(strata_record_t *record, const char *name, uint64_t ve
     static const unsigned char length[LENGTH_SIZE];
     record->section_start = record->used;
     record->overflow = false;
+    record->common_size = 0;
     strata_record_string(record, name);
     strata_record_number(record, version);
     strata_record_number(record, layer);
@@ -73,15 +77,48 @@ void record_section_begin(strata_record_t *record, const char *name, uint64_t ve
     record->section_body = record->used;
 }
 
+void strata_record_common(strata_record_t *record)
+{
+    record->common_size = record->used - record->section_body;
+}
+
+uint64_t record_key(const unsigned char *bytes, size_t size)
+{
+    uint64_t key = size;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, size - at < sizeof(word) ? size - at : sizeof(word));
+        key = strata_mix(key, le64toh(word));
+    }
+    return key != 0 ? key : 1;
+}
+
+/* Puts a key in the place of the open section's common bytes, if the file can be given them. */
+static bool share_common(strata_record_t *record)
+{
+    unsigned char *body = record->bytes + record->section_body;
+    size_t size = record->common_size;
+    if (record->share == NULL || size < COMMON_LEAST)
+        return false;
+    uint64_t key = record_key(body, size);
+    if (!record->share(record->share_context, key, body, size))
+        return false;
+    store(body, key, RECORD_KEY_SIZE);
+    memmove(body + RECORD_KEY_SIZE, body + size, record->used - record->section_body - size);
+    record->used -= size - RECORD_KEY_SIZE;
+    return true;
+}
+
 void record_section_end(strata_record_t *record)
 {
     if (record->overflow) {
         record->used = record->section_start;
         record->truncated = true;
-    } else {
-        store(record->bytes + record->section_body - LENGTH_SIZE,
-              record->used - record->section_body, LENGTH_SIZE);
+        return;
     }
+    uint32_t flag = share_common(record) ? RECORD_LENGTH_COMMON : 0;
+    store(record->bytes + record->section_body - LENGTH_SIZE,
+          (record->used - record->section_body) | flag, LENGTH_SIZE);
 }
 
 void record_process_write(strata_record_t *record, const record_process_t *process)

@@ -7,6 +7,11 @@
 
 #include <strata/record.h>
 
+/* Sees to it that the node's file holds these bytes as a common record, or returns false. `key` is
+ * their record_key. */
+typedef bool (*record_share_t)(void *context, uint64_t key, const unsigned char *bytes,
+                               size_t size);
+
 /* A payload under construction, in the caller's memory. strata_record_number and its kin add to
  * it. */
 struct strata_record {
@@ -15,6 +20,9 @@ struct strata_record {
     size_t used;
     size_t section_start; /* of the open section's name */
     size_t section_body;
+    size_t common_size;   /* of the start of its body, as strata_record_common marked it */
+    record_share_t share; /* NULL, unless the caller sets it: then every section is written whole */
+    void *share_context;
     bool overflow;  /* the open section does not fit */
     bool truncated; /* a section was dropped */
 };
@@ -25,6 +33,9 @@ void record_section_begin(strata_record_t *record, const char *name, uint64_t ve
 
 /* Drops the section whole if it did not fit. */
 void record_section_end(strata_record_t *record);
+
+/* Names a common record by its content. It is never 0. */
+uint64_t record_key(const unsigned char *bytes, size_t size);
 
 /* A string that may hold NULs. */
 void record_bytes(strata_record_t *record, const void *bytes, size_t size);

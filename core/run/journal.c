@@ -4,11 +4,13 @@
 #include "core/chain/message.h"
 #include "core/chain/modules.h"
 #include "core/run/codec.h"
+#include "core/run/commons.h"
 #include "core/run/identity.h"
 #include "core/run/node_file.h"
 #include "core/run/objects.h"
 #include "core/run/world.h"
 #include "record/directory.h"
+#include "record/packer.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -21,7 +23,6 @@
 
 enum {
     FIRST_CAPACITY = 1 << 20, /* of address space: pages that are never written cost nothing */
-    SLOT_UNIT = 512,
     LAST_WAIT_STEPS = 2000,
     LAST_WAIT_NS = 1000 * 1000,
 };
@@ -38,13 +39,9 @@ static bool agreed; /* the directory's name was chosen among the ranks */
 static _Atomic pid_t writer;
 static uint64_t run, process;
 static _Atomic uint32_t sequence;
+static record_slots_t slots;
 static buffer_t *plain, *packed;
-static buffer_t *_Atomic reserve; /* for journal_write_last */
-
-static struct {
-    off_t offset;
-    uint32_t body;
-} slots[2];
+static buffer_t *_Atomic reserve, *_Atomic spare; /* the same two for journal_write_last */
 
 static buffer_t *new_buffer(size_t capacity)
 {
@@ -62,12 +59,14 @@ static bool grow_buffers(void)
     size_t capacity = plain == NULL ? FIRST_CAPACITY : 4 * plain->capacity;
     if (capacity > RECORD_PAYLOAD_LIMIT)
         return false;
-    buffer_t *grown[] = {new_buffer(capacity), new_buffer(capacity), new_buffer(capacity)};
-    if (grown[0] == NULL || grown[1] == NULL || grown[2] == NULL)
+    buffer_t *grown[] = {new_buffer(capacity), new_buffer(capacity), new_buffer(capacity),
+                         new_buffer(capacity)};
+    if (grown[0] == NULL || grown[1] == NULL || grown[2] == NULL || grown[3] == NULL)
         return false;
     plain = grown[0];
     packed = grown[1];
-    reserve = grown[2];
+    spare = grown[2]; /* first, so that it is never the smaller */
+    reserve = grown[3];
     return true;
 }
 
@@ -123,6 +122,7 @@ static void open_once(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     const uint64_t traits[] = {(uint64_t)getpid(), (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec};
     process = launch_hash(world_launch()->launcher, traits, sizeof(traits));
+    commons_open();
     writer = getpid();
     if (agreed && world_launch()->rank <= 0)
         message_note("recording in %s", directory);
@@ -156,31 +156,18 @@ void journal_release(void)
 
 /* The number comes first, so that a frame with a higher one never holds older news. */
 static record_header_t fill(buffer_t *buffer, record_kind_t kind, journal_content_t content,
-                            const void *context)
+                            const void *context, bool dying)
 {
     record_header_t header = {
         .kind = kind, .job = world_launch()->job, .process = process, .sequence = ++sequence};
     strata_record_t record = record_begin(buffer->frame + RECORD_HEADER_SIZE, buffer->capacity);
+    commons_room_t room = {dying ? spare->frame : packed->frame, dying};
+    record.share = commons_share;
+    record.share_context = &room;
     content(&record, context);
     header.flags = record.truncated ? RECORD_TRUNCATED : 0;
     header.body = header.stored = header.payload = (uint32_t)record.used;
     return header;
-}
-
-/* Two slots take turns, so that one is whole whenever the process is killed. */
-static int place_slot(buffer_t *buffer, record_header_t *header)
-{
-    static size_t turn;
-    if (header->stored > slots[turn].body) {
-        size_t body = ((size_t)header->stored * 3 / 2 + SLOT_UNIT) / SLOT_UNIT * SLOT_UNIT;
-        slots[turn].body = (uint32_t)(body < buffer->capacity ? body : buffer->capacity);
-        slots[turn].offset = -1;
-    }
-    header->body = slots[turn].body;
-    size_t size = record_frame_seal(buffer->frame, header, codec_crc());
-    int error = node_file_place(buffer->frame, size, &slots[turn].offset);
-    turn = 1 - turn;
-    return error;
 }
 
 void journal_write(record_kind_t kind, journal_content_t content, const void *context)
@@ -188,23 +175,18 @@ void journal_write(record_kind_t kind, journal_content_t content, const void *co
     if (!journal_is_open())
         return;
     pthread_mutex_lock(&lock);
-    record_header_t header = fill(plain, kind, content, context);
+    record_header_t header = fill(plain, kind, content, context, false);
     /* Growing early leaves a dying process room for what it has gathered since. */
     while (((header.flags & RECORD_TRUNCATED) || header.payload > plain->capacity / 2) &&
            grow_buffers())
-        header = fill(plain, kind, content, context);
+        header = fill(plain, kind, content, context, false);
 
-    size_t size = codec_compress(plain->frame + RECORD_HEADER_SIZE, header.payload,
-                                 packed->frame + RECORD_HEADER_SIZE, header.payload);
-    buffer_t *buffer = size > 0 ? packed : plain;
-    if (size > 0) {
-        header.flags |= RECORD_ZLIB;
-        header.body = header.stored = (uint32_t)size;
-    }
-    int error = kind == RECORD_SLOT
-                    ? place_slot(buffer, &header)
-                    : node_file_append(buffer->frame,
-                                       record_frame_seal(buffer->frame, &header, codec_crc()));
+    record_pack(packed->frame, &header, plain->frame + RECORD_HEADER_SIZE,
+                &(record_codec_t){codec_crc(), codec_compress});
+    off_t *slot = kind == RECORD_SLOT ? record_take_slot(&slots, &header, packed->capacity) : NULL;
+    size_t size = record_frame_seal(packed->frame, &header, codec_crc());
+    int error = slot != NULL ? node_file_place(packed->frame, size, slot)
+                             : node_file_append(packed->frame, size);
     /* Which of the two a full disk gives depends on how much of a frame still fitted. */
     if (error != 0)
         warn_of(error == ENOSPC || error == EFBIG || error == EDQUOT ? "there is no room"
@@ -224,7 +206,7 @@ void journal_write_last(journal_content_t content, const void *context)
         nanosleep(&(struct timespec){.tv_nsec = LAST_WAIT_NS}, NULL);
     }
     buffer_t *buffer = reserve;
-    record_header_t header = fill(buffer, RECORD_SNAPSHOT, content, context);
+    record_header_t header = fill(buffer, RECORD_SNAPSHOT, content, context, true);
     node_file_append(buffer->frame, record_frame_seal(buffer->frame, &header, codec_crc()));
     atomic_flag_clear(&busy);
 }

@@ -8,6 +8,7 @@
 #include "core/run/death.h"
 #include "core/run/exits.h"
 #include "core/run/journal.h"
+#include "core/run/node_file.h"
 #include "core/run/saver.h"
 #include "core/run/signals.h"
 #include "core/run/world.h"
@@ -24,6 +25,16 @@ void strata_record_flush(void)
 {
     if (recording)
         journal_write(RECORD_SLOT, snapshot_write, NULL);
+}
+
+void strata_record_keep(const char *const *modules)
+{
+    journal_write(RECORD_EVENT, snapshot_write_part, modules);
+}
+
+const char *strata_record_path(void)
+{
+    return journal_is_open() ? node_file_path() : NULL;
 }
 
 static void save(void)

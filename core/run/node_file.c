@@ -67,7 +67,19 @@ static int write_whole(int fd, const void *frame, size_t size, off_t offset)
 
 int node_file_append(const void *frame, size_t size)
 {
-    return write_whole(checked(&log_fd, O_WRONLY | O_APPEND), frame, size, -1);
+    return write_whole(checked(&log_fd, O_RDWR | O_APPEND), frame, size, -1);
+}
+
+off_t node_file_size(void)
+{
+    struct stat now;
+    return fstat(checked(&log_fd, O_RDWR | O_APPEND), &now) == 0 ? now.st_size : 0;
+}
+
+size_t node_file_read(void *into, size_t size, off_t offset)
+{
+    ssize_t got = pread(checked(&log_fd, O_RDWR | O_APPEND), into, size, offset);
+    return got > 0 ? (size_t)got : 0;
 }
 
 int node_file_place(const void *frame, size_t size, off_t *offset)

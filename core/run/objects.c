@@ -221,11 +221,16 @@ bool strata_binary_find(uintptr_t address, strata_binary_t *binary)
                                 .start = object->start,
                                 .end = object->end,
                                 .unwind_index = object->unwind_index,
-                                .object = number_of(object),
                                 .owner = object->owner,
                                 .is_program = object->is_program,
                                 .path = object->path};
     return true;
+}
+
+uint32_t strata_binary_number(const strata_binary_t *binary)
+{
+    object_t *object = find((const void *)binary->start);
+    return object != NULL ? number_of(object) : 0;
 }
 
 void objects_write(strata_record_t *record)
@@ -239,6 +244,7 @@ void objects_write(strata_record_t *record)
         strata_record_number(record, object->file_size);
         strata_record_number(record, object->modified);
     }
+    strata_record_common(record);
     record_section_end(record);
 }
 

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -150,7 +151,29 @@ static void write_chain(strata_record_t *record)
         strata_record_string(record, chain.plan.stacks[layer->plan->stack].name);
         strata_record_number(record, layer->module != NULL);
     }
+    strata_record_common(record);
     record_section_end(record);
+}
+
+static bool is_named(const char *const *names, const char *name)
+{
+    while (*names != NULL && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+/* Of the modules with these names, or of all. */
+static void write_modules(strata_record_t *record, const char *const *names)
+{
+    for (size_t i = 0; i < chain.count; i++) {
+        const strata_module_t *module = chain.layers[i]->module;
+        if (module == NULL || module->save == NULL ||
+            (names != NULL && !is_named(names, module->name)))
+            continue;
+        record_section_begin(record, module->name, module->record_version, i + 1);
+        module->save(record);
+        record_section_end(record);
+    }
 }
 
 void snapshot_write(strata_record_t *record, const void *alerted)
@@ -161,12 +184,11 @@ void snapshot_write(strata_record_t *record, const void *alerted)
     record_process_write(record, &process);
     write_chain(record);
     findings_write_repeats(record);
-    for (size_t i = 0; i < chain.count; i++) {
-        const strata_module_t *module = chain.layers[i]->module;
-        if (module == NULL || module->save == NULL)
-            continue;
-        record_section_begin(record, module->name, module->record_version, i + 1);
-        module->save(record);
-        record_section_end(record);
-    }
+    write_modules(record, NULL);
+}
+
+void snapshot_write_part(strata_record_t *record, const void *names)
+{
+    objects_write(record);
+    write_modules(record, names);
 }

@@ -31,4 +31,7 @@ void snapshot_clear_ending(void);
 /* A journal_content_t. The context is non-NULL if another process of the node is dying. */
 void snapshot_write(strata_record_t *record, const void *alerted);
 
+/* Another, with only the sections of some modules. The context is their names, ended by NULL. */
+void snapshot_write_part(strata_record_t *record, const void *names);
+
 #endif

@@ -36,7 +36,6 @@ typedef struct strata_binary {
     uintptr_t start; /* of its segments */
     uintptr_t end;
     uintptr_t unwind_index; /* its .eh_frame_hdr, or 0 */
-    uint32_t object;        /* its number in locations */
     strata_owner_t owner;
     bool is_program;
     const char *path; /* lives until exit */
@@ -45,6 +44,10 @@ typedef struct strata_binary {
 /* Finds the binary that holds an address now, even one that is still being loaded. It makes system
  * calls, and knows nothing of wrappers that lie within the program. */
 STRATA_API bool strata_binary_find(uintptr_t address, strata_binary_t *binary);
+
+/* Its number in locations. Numbers are given out as they are asked for, so ranks that ask only for
+ * what they save have more records in common. */
+STRATA_API uint32_t strata_binary_number(const strata_binary_t *binary);
 
 STRATA_END_DECLS
 

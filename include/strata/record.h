@@ -33,6 +33,10 @@ STRATA_API void strata_record_string(strata_record_t *record, const char *text);
 STRATA_API void strata_record_bytes(strata_record_t *record, const void *bytes, size_t size);
 STRATA_API void strata_record_location(strata_record_t *record, strata_location_t location);
 
+/* Says that what the section holds so far is often equal on many ranks, and seldom changes. The
+ * ranks of a node then save it once between them. Safe in a signal handler. */
+STRATA_API void strata_record_common(strata_record_t *record);
+
 /* Saves now what would be saved within seconds. Not for `save` itself, nor for signal handlers. */
 STRATA_API void strata_record_flush(void);
 

@@ -73,6 +73,7 @@ void paths_save(strata_record_t *record)
     save_frames(record, frame_count);
     save_states(record, state_count);
     save_edges(record, edge_count);
+    strata_record_common(record);
     for (const walker_t *walker = walker_newest(); walker != NULL; walker = walker->older)
         save_walker(record, walker, state_count, edge_count);
 }

@@ -44,7 +44,7 @@ static frame_t frame_of(const raw_frame_t *raw)
     const strata_binary_t *binary = raw->address != 0 ? memory_binary(raw->address) : NULL;
     frame_t frame = {.sp = raw->sp, .kind = kind_of(raw, binary)};
     if (binary != NULL) {
-        frame.object = binary->object;
+        frame.binary = binary->start;
         frame.offset = raw->address - binary->base;
     }
     return frame;
@@ -114,6 +114,44 @@ static void judge(thread_t *thread, shape_t shape)
     thread->facts.application = thread->is_saved && !idle;
 }
 
+/* MPI uses libraries of no known name, but may also call the application back. */
+static bool is_below_mpi(const frame_t *frames, size_t index)
+{
+    if (frames[index].kind != STRATA_FRAME_LIBRARY)
+        return (1U << frames[index].kind & (KIND(MPI) | KIND(RUNTIME))) != 0;
+    bool after_mpi = false;
+    for (size_t i = 0; i < index; i++) {
+        if (frames[i].binary == frames[index].binary && !after_mpi)
+            return false;
+        after_mpi |= frames[i].kind == STRATA_FRAME_MPI;
+    }
+    return after_mpi;
+}
+
+/* Where a waiting rank is within the MPI library differs each time, and no report shows it. Without
+ * that, ranks in one call have equal stacks. The frame at which a tool called the library stays. */
+static uint32_t depth_to_mpi(const frame_t *frames, uint32_t depth)
+{
+    uint32_t entry = depth;
+    while (entry > 0 && is_below_mpi(frames, entry - 1))
+        entry--;
+    bool entered = entry > 0 && entry < depth && frames[entry].kind == STRATA_FRAME_MPI &&
+                   frames[entry - 1].kind == STRATA_FRAME_TOOL;
+    return entered ? entry + 1 : depth;
+}
+
+static void settle(sample_t *sample, thread_t *thread)
+{
+    frame_t *frames = &sample->frames[thread->first];
+    if ((thread->flags & STRATA_THREAD_FAILED) == 0)
+        thread->depth = depth_to_mpi(frames, thread->depth);
+    for (size_t i = 0; thread->is_saved && i < thread->depth; i++) {
+        const strata_binary_t *binary =
+            frames[i].binary != 0 ? memory_binary(frames[i].binary) : NULL;
+        frames[i].object = binary != NULL ? strata_binary_number(binary) : 0;
+    }
+}
+
 void sample_keep(sample_t *sample, thread_t *thread, const raw_stack_t *stack, uintptr_t cause)
 {
     if (stack->count == 0 || sample->frame_count > STRATA_SAMPLE_FRAMES - STRATA_SAMPLE_DEPTH)
@@ -124,6 +162,7 @@ void sample_keep(sample_t *sample, thread_t *thread, const raw_stack_t *stack, u
     thread->flags |= stack->whole ? STRATA_THREAD_WHOLE : 0U;
     shape_t shape = shape_of(&sample->frames[thread->first], thread->depth);
     judge(thread, shape);
+    settle(sample, thread);
     if (shape.outermost == KIND(OPENMP))
         thread->fork = openmp_fork_of(thread->facts.thread);
     if ((shape.kinds & KIND(PYTHON)) != 0) {

@@ -102,24 +102,41 @@ static bool on_peril(const strata_peril_t *peril)
     return taken;
 }
 
-static void save_sample(const sample_t *sample, uint64_t serial, strata_record_t *record)
+typedef struct choice {
+    const sample_t *samples[STRATA_SAMPLES_KEPT + 1];
+    uint64_t serials[STRATA_SAMPLES_KEPT + 1];
+    size_t count;
+} choice_t;
+
+static void choose(choice_t *choice, const sample_t *sample, uint64_t serial)
 {
     if (serial == 0 || sample->serial != serial)
         return;
-    strata_record_number(record, sample == &last);
-    sample_write(sample, record);
-    atomic_thread_fence(memory_order_acquire);
-    strata_record_number(record, sample->serial == serial);
+    choice->samples[choice->count] = sample;
+    choice->serials[choice->count++] = serial;
 }
 
 static void stacks_save(strata_record_t *record)
 {
+    choice_t choice = {0};
     uint64_t newest = latest;
-    strata_record_number(record, is_prelinked);
     for (uint64_t age = STRATA_SAMPLES_KEPT; age-- > 0;)
         if (newest > forgotten + age)
-            save_sample(&ring[(newest - age) % RING_SIZE], newest - age, record);
-    save_sample(&last, last.serial, record);
+            choose(&choice, &ring[(newest - age) % RING_SIZE], newest - age);
+    choose(&choice, &last, last.serial);
+
+    strata_record_number(record, is_prelinked);
+    strata_record_number(record, choice.count);
+    for (size_t i = 0; i < choice.count; i++) {
+        strata_record_number(record, choice.samples[i] == &last);
+        sample_write(choice.samples[i], record);
+    }
+    strata_record_common(record);
+    for (size_t i = 0; i < choice.count; i++) {
+        sample_write_threads(choice.samples[i], record);
+        atomic_thread_fence(memory_order_acquire);
+        strata_record_number(record, choice.samples[i]->serial == choice.serials[i]);
+    }
 }
 
 static strata_status_t stacks_open(strata_instance_t *self, const void *config)

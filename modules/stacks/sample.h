@@ -14,6 +14,7 @@ enum {
 typedef struct frame {
     uint64_t offset;
     uintptr_t sp;
+    uintptr_t binary; /* its start, or 0 */
     uint32_t object;
     strata_frame_kind_t kind;
 } frame_t;
@@ -42,8 +43,10 @@ typedef struct sample {
  * signal struck it, or 0. */
 void sample_keep(sample_t *sample, thread_t *thread, const raw_stack_t *stack, uintptr_t cause);
 
-/* Writes it. It may be overwritten meanwhile. */
+/* The first writes what another rank may have too, and the second the kernel's numbers of the
+ * threads. The sample may be overwritten meanwhile. */
 void sample_write(const sample_t *sample, strata_record_t *record);
+void sample_write_threads(const sample_t *sample, strata_record_t *record);
 
 /* `peril` is NULL if the sample was asked for. */
 void sampler_take(sample_t *sample, const strata_peril_t *peril);

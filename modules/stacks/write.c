@@ -24,7 +24,7 @@ static void write_fork(const sample_t *sample, uintptr_t fork, strata_record_t *
         for (size_t i = 1; i < frames.count; i++) {
             if (frames.items[i].kind == STRATA_FRAME_OPENMP && frames.items[i].sp <= fork &&
                 fork < frames.items[i - 1].sp) {
-                parent = (uint64_t)sample->threads[t].facts.thread;
+                parent = t + 1;
                 depth = i;
             }
         }
@@ -58,7 +58,7 @@ void sample_write(const sample_t *sample, strata_record_t *record)
         if (!thread.is_saved || thread.facts.thread == 0)
             continue;
         frames_t frames = frames_of(sample, &thread);
-        strata_record_number(record, (uint64_t)thread.facts.thread);
+        strata_record_number(record, i + 1);
         strata_record_number(record, thread.flags);
         write_fork(sample, thread.fork, record);
         write_frames(frames, previous, record);
@@ -66,4 +66,16 @@ void sample_write(const sample_t *sample, strata_record_t *record)
         previous = frames;
     }
     strata_record_number(record, 0);
+}
+
+void sample_write_threads(const sample_t *sample, strata_record_t *record)
+{
+    uint32_t count = sample->thread_count;
+    while (count > 0 && !sample->threads[count - 1].is_saved)
+        count--;
+    strata_record_number(record, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const thread_t *thread = &sample->threads[i];
+        strata_record_number(record, thread->is_saved ? (uint64_t)thread->facts.thread : 0);
+    }
 }

@@ -78,7 +78,7 @@ static void add_runner(courses_t *courses, const runner_t *runner)
     }
     graph_thread_t thread = {runner->state, runner->stance, passes, count};
     graph_t graph = {states, STATES, edges, count, .threads = &thread, .thread_count = 1};
-    courses_add(courses, &graph, runner->rank);
+    ranks_add(&courses_get(courses, &graph)->ranks, runner->rank);
 }
 
 /* The least-progressed ranks as bits. Each rank is merged in by itself, from a random one on. */

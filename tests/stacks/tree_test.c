@@ -11,9 +11,10 @@ static void write_stacks(strata_record_t *record)
 {
     record_section_begin(record, "stacks", STRATA_SAMPLES_VERSION, 1);
     strata_record_number(record, 0);
+    strata_record_number(record, 2);
     for (uint64_t sample = 0; sample < 2; sample++) {
         const uint64_t head[] = {
-            0, 77, STRATA_THREAD_MAIN | STRATA_THREAD_WHOLE | STRATA_THREAD_ASLEEP, 0, 0, 0, 3};
+            0, 1, STRATA_THREAD_MAIN | STRATA_THREAD_WHOLE | STRATA_THREAD_ASLEEP, 0, 0, 0, 3};
         const uint64_t offsets[] = {0x10, 0x20, leaf + sample};
         for (size_t i = 0; i < sizeof(head) / sizeof(*head); i++)
             strata_record_number(record, head[i]);
@@ -23,8 +24,11 @@ static void write_stacks(strata_record_t *record)
         }
         strata_record_string(record, "");
         strata_record_number(record, 0);
-        strata_record_number(record, 1);
     }
+    strata_record_common(record);
+    const uint64_t threads[] = {1, 77, 1, 1, 77, 1};
+    for (size_t i = 0; i < sizeof(threads) / sizeof(*threads); i++)
+        strata_record_number(record, threads[i]);
     record_section_end(record);
 }
 

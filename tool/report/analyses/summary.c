@@ -17,6 +17,9 @@ void summary_add_process(summary_t *summary, const process_t *process, const stu
     if (process->truncated)
         gaps_add(&summary->gaps, process->rank,
                  "lack a module's data, which was too large to save");
+    if (process->payload.lacks_common)
+        gaps_add(&summary->gaps, process->rank,
+                 "lack data that their node's file should hold once for all of them");
     for (const method_t *const *method = methods_all(); *method != NULL; method++)
         if ((*method)->add_process != NULL)
             (*method)->add_process(summary_state(summary, *method), process, summary, study);

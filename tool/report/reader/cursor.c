@@ -1,6 +1,9 @@
 /* Decodes numbers, strings and sections. */
 #include "tool/report/reader/cursor.h"
 
+#include "record/format.h"
+
+#include <endian.h>
 #include <string.h>
 
 static void fail(cursor_t *cursor)
@@ -21,15 +24,18 @@ static cursor_t take(cursor_t *cursor, uint64_t size)
     return taken;
 }
 
-uint64_t cursor_number(cursor_t *cursor)
+uint64_t cursor_long_number(cursor_t *cursor)
 {
+    const unsigned char *at = cursor->at;
+    size_t most = cursor->left < 10 ? cursor->left : 10;
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && cursor->left > 0; shift += 7) {
-        unsigned char byte = *cursor->at++;
-        cursor->left--;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+    for (size_t i = 0; i < most; i++) {
+        value |= (uint64_t)(at[i] & 0x7f) << (7 * i);
+        if (at[i] < 0x80) {
+            cursor->at += i + 1;
+            cursor->left -= i + 1;
             return value;
+        }
     }
     fail(cursor);
     return 0;
@@ -39,9 +45,9 @@ uint64_t cursor_little_endian(cursor_t *cursor, size_t size)
 {
     cursor_t bytes = take(cursor, size);
     uint64_t value = 0;
-    for (size_t i = 0; i < bytes.left; i++)
-        value |= (uint64_t)bytes.at[i] << (8 * i);
-    return value;
+    if (bytes.left == size)
+        memcpy(&value, bytes.at, size);
+    return le64toh(value);
 }
 
 strata_location_t cursor_location(cursor_t *cursor)
@@ -62,16 +68,29 @@ const char *cursor_text(cursor_t *cursor, pool_t *pool)
     return pool_bytes(pool, bytes.at, bytes.left);
 }
 
+bool cursor_next_section(cursor_t *payload, section_t *section)
+{
+    if (payload->left == 0)
+        return false;
+    section->name = cursor_bytes(payload);
+    section->version = cursor_number(payload);
+    section->layer = cursor_number(payload);
+    uint64_t length = cursor_little_endian(payload, 4);
+    section->body = take(payload, length & ~RECORD_LENGTH_COMMON);
+    section->common = 0;
+    if ((length & RECORD_LENGTH_COMMON) != 0) {
+        section->common = cursor_little_endian(&section->body, RECORD_KEY_SIZE);
+        if (section->common == 0)
+            fail(payload);
+    }
+    return !payload->failed;
+}
+
 bool cursor_section(cursor_t *payload, const char *name, section_t *section)
 {
-    while (payload->left > 0) {
-        section->name = cursor_bytes(payload);
-        section->version = cursor_number(payload);
-        section->layer = cursor_number(payload);
-        section->body = take(payload, cursor_little_endian(payload, 4));
-        if (!payload->failed && section->name.left == strlen(name) &&
-            memcmp(section->name.at, name, section->name.left) == 0)
+    size_t length = strlen(name);
+    while (cursor_next_section(payload, section))
+        if (section->name.left == length && memcmp(section->name.at, name, length) == 0)
             return true;
-    }
     return false;
 }

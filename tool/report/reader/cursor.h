@@ -17,10 +17,20 @@ typedef struct section {
     cursor_t name;
     uint64_t version;
     uint64_t layer;
+    uint64_t common; /* the key of the record that comes before `body`, or 0 */
     cursor_t body;
 } section_t;
 
-uint64_t cursor_number(cursor_t *cursor);
+uint64_t cursor_long_number(cursor_t *cursor);
+
+static inline uint64_t cursor_number(cursor_t *cursor)
+{
+    if (cursor->left == 0 || *cursor->at >= 0x80)
+        return cursor_long_number(cursor);
+    cursor->left--;
+    return *cursor->at++;
+}
+
 uint64_t cursor_little_endian(cursor_t *cursor, size_t size);
 strata_location_t cursor_location(cursor_t *cursor);
 
@@ -28,7 +38,9 @@ strata_location_t cursor_location(cursor_t *cursor);
 cursor_t cursor_bytes(cursor_t *cursor);
 const char *cursor_text(cursor_t *cursor, pool_t *pool);
 
-/* Moves past the next section of a payload that has this name. False if there is none. */
+/* These move past the next section of a payload, or the next with this name. False if there is
+ * none. */
+bool cursor_next_section(cursor_t *payload, section_t *section);
 bool cursor_section(cursor_t *payload, const char *name, section_t *section);
 
 #endif

@@ -5,6 +5,7 @@
 #include "tool/report/base/heap.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 #include <string.h>
 
 enum {
@@ -16,9 +17,7 @@ enum {
 
 uint64_t graph_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-    return (hash ^ hash >> 29) + 1;
+    return strata_mix(hash, value);
 }
 
 static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
@@ -147,8 +146,27 @@ static void read_threads(graph_t *graph, cursor_t *body)
     }
 }
 
+/* A graph with no threads and no counts. */
+static void decode_shape(void *shape, cursor_t *body, const payload_t *payload, void *pool)
+{
+    graph_t *graph = shape;
+    graph->full = cursor_number(body) != 0;
+    read_frames(graph, body, payload);
+    read_states(graph, body, payload, pool);
+    read_edges(graph, body);
+}
+
+static void free_shape(void *shape)
+{
+    graph_t *graph = shape;
+    free(graph->frames);
+    free(graph->states);
+    free(graph->edges);
+}
+
 bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *pool)
 {
+    static const common_kind_t kind = {sizeof(graph_t), decode_shape, free_shape};
     *graph = (graph_t){0};
     cursor_t sections = payload_sections(&process->payload);
     section_t section;
@@ -157,10 +175,14 @@ bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *
         return false;
 
     cursor_t *body = &section.body;
-    graph->full = cursor_number(body) != 0;
-    read_frames(graph, body, &process->payload);
-    read_states(graph, body, &process->payload, pool);
-    read_edges(graph, body);
+    const graph_t *shape = payload_common(&process->payload, &section, &kind, pool);
+    if (shape == NULL)
+        return false;
+    *graph = *shape;
+    graph->shape = shape;
+    graph->edges = shape->edge_count > 0
+                       ? heap_copy(shape->edges, shape->edge_count * sizeof(graph_edge_t))
+                       : NULL;
     read_threads(graph, body);
     if (body->failed) {
         gaps_add(gaps, process->rank, "hold a state graph that makes no sense");
@@ -178,8 +200,6 @@ void graph_free(graph_t *graph)
     for (size_t i = 0; i < graph->thread_count; i++)
         free(graph->threads[i].passes);
     free(graph->threads);
-    free(graph->frames);
-    free(graph->states);
     free(graph->edges);
     *graph = (graph_t){0};
 }

@@ -60,9 +60,12 @@ typedef struct graph {
     graph_thread_t *threads; /* in the order of their first calls */
     size_t thread_count;
     bool full; /* some calls were left out; graph_read has added that gap */
+    /* A memo that is equal for processes whose graphs differ at most in their threads and counts.
+     * They share one array of states, and one of frames. */
+    const void *shape;
 } graph_t;
 
-/* False, with nothing to free, if the process has no graph. */
+/* False, with nothing to free, if the process has no graph. It lasts while the process is open. */
 bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *pool);
 void graph_free(graph_t *graph);
 

@@ -17,12 +17,12 @@ static trail_t *trail_of(node_file_t *file, const record_header_t *header)
     return trail;
 }
 
-static frame_t frame_copy(const piece_t *piece)
+static frame_t frame_copy(const node_file_t *file, const piece_t *piece)
 {
-    return (frame_t){piece->header, heap_copy(piece->stored, piece->header.stored)};
+    return (frame_t){piece->header, heap_copy(piece->stored, piece->header.stored), file->commons};
 }
 
-static void keep_snapshot(trail_t *trail, const piece_t *piece)
+static void keep_snapshot(const node_file_t *file, trail_t *trail, const piece_t *piece)
 {
     for (size_t i = 0; i < TRAIL_SNAPSHOTS; i++) {
         const frame_t *kept = &trail->snapshots[i];
@@ -31,7 +31,7 @@ static void keep_snapshot(trail_t *trail, const piece_t *piece)
         free(trail->snapshots[TRAIL_SNAPSHOTS - 1].stored);
         for (size_t k = TRAIL_SNAPSHOTS - 1; k > i; k--)
             trail->snapshots[k] = trail->snapshots[k - 1];
-        trail->snapshots[i] = frame_copy(piece);
+        trail->snapshots[i] = frame_copy(file, piece);
         return;
     }
 }
@@ -42,11 +42,13 @@ static void keep_frame(node_file_t *file, const piece_t *piece)
     record_kind_t kind = piece->header.kind;
     if (kind == RECORD_EVENT) {
         trail_t *trail = trail_of(file, &piece->header);
-        HEAP_PUSH(trail->events, trail->event_count) = frame_copy(piece);
+        HEAP_PUSH(trail->events, trail->event_count) = frame_copy(file, piece);
     } else if (kind == RECORD_SNAPSHOT || kind == RECORD_SLOT) {
         trail_t *trail = trail_of(file, &piece->header);
         trail->sound_slots += kind == RECORD_SLOT;
-        keep_snapshot(trail, piece);
+        keep_snapshot(file, trail, piece);
+    } else if (kind == RECORD_COMMON) {
+        commons_add(file->commons, frame_copy(file, piece));
     }
 }
 
@@ -73,9 +75,23 @@ static void take_piece(node_file_t *file, const piece_t *piece)
         file->damage.bytes += piece->size;
 }
 
+/* A live process may have overwritten a slot since the file's size was taken, and have added the
+ * common records for it beyond that size. */
+static void take_late_commons(node_file_t *file, scanner_t *scanner)
+{
+    struct stat status;
+    if (fstat(scanner->fd, &status) != 0 || (uint64_t)status.st_size <= scanner->size)
+        return;
+    scanner->position = scanner->size - file->damage.cut_bytes;
+    scanner->size = (uint64_t)status.st_size;
+    for (piece_t piece; scanner_next(scanner, &piece);)
+        if (piece.kind == PIECE_SOUND && piece.header.kind == RECORD_COMMON)
+            keep_frame(file, &piece);
+}
+
 node_file_t node_file_read(const char *path)
 {
-    node_file_t file = {0};
+    node_file_t file = {.commons = heap_zeroed(sizeof(commons_t))};
     struct stat status;
     int fd = regular_file_open(path, &status);
     if (fd < 0) {
@@ -86,6 +102,7 @@ node_file_t node_file_read(const char *path)
     scanner_t scanner = {.fd = fd, .size = (uint64_t)status.st_size};
     for (piece_t piece; scanner_next(&scanner, &piece);)
         take_piece(&file, &piece);
+    take_late_commons(&file, &scanner);
     file.damage.error = scanner.error;
     file.damage.empty = status.st_size == 0;
     file.modified = status.st_mtime;
@@ -105,4 +122,6 @@ void node_file_free(node_file_t *file)
         free(trail->events);
     }
     map_free(&file->trails);
+    commons_free(file->commons);
+    free(file->commons);
 }

@@ -2,16 +2,9 @@
 #ifndef TOOL_REPORT_READER_NODE_FILE_H
 #define TOOL_REPORT_READER_NODE_FILE_H
 
-#include "record/writer.h"
-#include "tool/report/base/map.h"
+#include "tool/report/reader/commons.h"
 
 #include <time.h>
-
-/* A sound frame, still compressed. */
-typedef struct frame {
-    record_header_t header;
-    unsigned char *stored;
-} frame_t;
 
 enum {
     TRAIL_SNAPSHOTS = 2 /* the latest, and one in case that makes no sense */
@@ -40,6 +33,7 @@ typedef struct damage {
 
 typedef struct node_file {
     map_t trails; /* of trail_t, in order of their first frames */
+    commons_t *commons;
     /* Without torn slots, and with a cut last frame: whether those are damage depends on the
      * state of the processes. */
     damage_t damage;

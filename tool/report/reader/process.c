@@ -6,12 +6,38 @@
 #include <stdlib.h>
 
 enum {
-    CHAIN_LIMIT = 1 << 12
+    CHAIN_LIMIT = 1 << 12,
+    NAME_COUNT = 4,
 };
+
+typedef struct chain {
+    chain_entry_t *entries;
+    size_t length;
+} chain_t;
 
 uint32_t process_rank_of(uint64_t recorded)
 {
     return recorded > 0 && recorded <= INT32_MAX ? (uint32_t)(recorded - 1) : RANK_UNKNOWN;
+}
+
+/* They are the same on most processes of a node. */
+static void read_names(process_t *process, cursor_t *body, pool_t *pool)
+{
+    record_process_t *record = &process->record;
+    const char **const strings[NAME_COUNT] = {&record->host, &record->program, &record->mpi,
+                                              &record->call};
+    static const memo_kind_t kind = {sizeof(const char *[NAME_COUNT]), NULL};
+    cursor_t start = *body;
+    for (size_t i = 0; i < NAME_COUNT; i++)
+        cursor_bytes(body);
+    bool added;
+    const char **names = commons_memo(process->payload.commons, &kind, NULL, start.at,
+                                      start.left - body->left, &added);
+    for (size_t i = 0; i < NAME_COUNT; i++) {
+        if (added)
+            names[i] = cursor_text(&start, pool);
+        *strings[i] = names[i];
+    }
 }
 
 static bool read_record(process_t *process, pool_t *pool)
@@ -23,7 +49,6 @@ static bool read_record(process_t *process, pool_t *pool)
         &record->spawned,      &record->started_ns,   &record->saved_ns,  &record->elapsed_ns,
         &record->node,         &record->launcher,     &record->pid,       &record->start_ticks,
     };
-    const char **const strings[] = {&record->host, &record->program, &record->mpi, &record->call};
 
     cursor_t sections = payload_sections(&process->payload);
     section_t section;
@@ -31,8 +56,7 @@ static bool read_record(process_t *process, pool_t *pool)
         return false;
     for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
         *numbers[i] = cursor_number(&section.body);
-    for (size_t i = 0; i < sizeof(strings) / sizeof(strings[0]); i++)
-        *strings[i] = cursor_text(&section.body, pool);
+    read_names(process, &section.body, pool);
     if (section.body.left > 0) {
         record->run = cursor_number(&section.body);
         record->clock_lead = cursor_number(&section.body);
@@ -43,18 +67,35 @@ static bool read_record(process_t *process, pool_t *pool)
            (record->size == 0 || record->rank <= record->size);
 }
 
+static void decode_chain(void *common, cursor_t *body, const payload_t *payload, void *pool)
+{
+    (void)payload;
+    chain_t *chain = common;
+    while (body->left > 0 && chain->length < CHAIN_LIMIT) {
+        chain_entry_t entry;
+        entry.name = cursor_text(body, pool);
+        entry.stack = cursor_text(body, pool);
+        cursor_number(body);
+        HEAP_PUSH(chain->entries, chain->length) = entry;
+    }
+}
+
+static void free_chain(void *common)
+{
+    free(((chain_t *)common)->entries);
+}
+
 static bool read_chain(process_t *process, pool_t *pool)
 {
+    static const common_kind_t kind = {sizeof(chain_t), decode_chain, free_chain};
     cursor_t sections = payload_sections(&process->payload);
     section_t section;
     if (!cursor_section(&sections, RECORD_SECTION_CHAIN, &section) || section.version != 1)
         return true;
-    while (section.body.left > 0 && process->chain_length < CHAIN_LIMIT) {
-        chain_entry_t entry;
-        entry.name = cursor_text(&section.body, pool);
-        entry.stack = cursor_text(&section.body, pool);
-        cursor_number(&section.body);
-        HEAP_PUSH(process->chain, process->chain_length) = entry;
+    const chain_t *chain = payload_common(&process->payload, &section, &kind, pool);
+    if (chain != NULL) {
+        process->chain = chain->entries;
+        process->chain_length = chain->length;
     }
     return !section.body.failed;
 }
@@ -72,6 +113,5 @@ bool process_open(process_t *process, const frame_t *frame, symbols_t *symbols, 
 void process_close(process_t *process)
 {
     payload_close(&process->payload);
-    free(process->chain);
     *process = (process_t){0};
 }

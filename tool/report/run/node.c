@@ -71,6 +71,7 @@ static bool explains_torn_slots(const process_t *process, const trail_t *trail)
 static bool add_process(node_t *node, const trail_t *trail)
 {
     process_t process;
+    commons_trim(node->file.commons);
     if (!open_latest(node, trail, &process))
         return false;
     if (liveness_needs_latest(&node->liveness, &process.record))

@@ -5,6 +5,7 @@
 #include "tool/report/base/heap.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 
 enum {
     VISIT_LIMIT = 1024, /* older states have no say in who is behind now */
@@ -65,7 +66,7 @@ static void add_track(courses_t *courses, track_t track)
     *(track_t *)map_get(&courses->tracks, &track, sizeof(track), sizeof(track), NULL) = track;
 }
 
-static void add_course(courses_t *courses, const course_t *like)
+static course_t *add_course(courses_t *courses, const course_t *like)
 {
     bool added;
     course_t *course =
@@ -76,6 +77,7 @@ static void add_course(courses_t *courses, const course_t *like)
         course->visits = heap_copy(like->visits, like->visit_count * sizeof(visit_t));
     }
     ranks_merge(&course->ranks, &like->ranks);
+    return course;
 }
 
 /* The lines at which other threads have called MPI. */
@@ -141,18 +143,17 @@ static void add_way(courses_t *courses, const graph_t *graph, const graph_thread
     }
 }
 
-void courses_add(courses_t *courses, const graph_t *graph, uint32_t rank)
+course_t *courses_get(courses_t *courses, const graph_t *graph)
 {
     const graph_thread_t *thread = leading_thread(graph);
-    if (thread == NULL || rank == RANK_UNKNOWN)
-        return;
+    if (thread == NULL)
+        return NULL;
     sum_t *sums = heap_zeroed(graph->state_count * sizeof(*sums));
     size_t count = sum_visits(graph, thread, sums);
     add_way(courses, graph, thread, sums, count);
 
     visit_t visits[VISIT_LIMIT];
-    course_t course = {.ranks = {&(rank_range_t){rank, rank}, 1},
-                       .stance = sums[0].state->polls ? GRAPH_INSIDE : thread->stance,
+    course_t course = {.stance = sums[0].state->polls ? GRAPH_INSIDE : thread->stance,
                        .visits = visits,
                        .visit_count = count < VISIT_LIMIT ? count : VISIT_LIMIT};
     course.digest = graph_mix(0, course.stance);
@@ -162,8 +163,24 @@ void courses_add(courses_t *courses, const graph_t *graph, uint32_t rank)
         course.digest = graph_mix(graph_mix(course.digest, visits[i].station), visits[i].count);
         course.digest = graph_mix(course.digest, visits[i].age);
     }
-    add_course(courses, &course);
     free(sums);
+    return add_course(courses, &course);
+}
+
+uint64_t courses_digest(const graph_t *graph)
+{
+    uint64_t digest = 0;
+    for (const graph_thread_t *thread = graph->threads;
+         thread < graph->threads + graph->thread_count; thread++) {
+        digest = strata_mix(digest, (uint64_t)thread->state << 32 | thread->stance);
+        digest = strata_mix(digest, thread->pass_count);
+        for (size_t i = 0; i < thread->pass_count; i++) {
+            const graph_pass_t *pass = &thread->passes[i];
+            uint64_t count = target(graph, pass)->polls ? 0 : pass->count;
+            digest = strata_mix(digest, strata_mix(strata_mix(0, pass->edge), count) + pass->age);
+        }
+    }
+    return digest;
 }
 
 void courses_merge(courses_t *into, const courses_t *from)

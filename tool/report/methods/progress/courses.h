@@ -39,8 +39,12 @@ typedef struct courses {
     ranks_t finished; /* these have left MPI_Finalize, and have no course */
 } courses_t;
 
-/* Follows the one thread that best shows how far the process has come. */
-void courses_add(courses_t *courses, const graph_t *graph, uint32_t rank);
+/* The course of a process with this graph, for the caller to add its rank to. It follows the one
+ * thread that best shows how far the process has come, and is NULL if none is in a known state. */
+course_t *courses_get(courses_t *courses, const graph_t *graph);
+
+/* Of all that the course depends on, besides the graph's shape. */
+uint64_t courses_digest(const graph_t *graph);
 
 void courses_merge(courses_t *into, const courses_t *from);
 void courses_archive(archive_t *archive, courses_t *courses);

@@ -11,6 +11,19 @@ typedef struct progress {
     order_t order; /* empty for a job that has finished */
 } progress_t;
 
+static void add_graph(courses_t *courses, const graph_t *graph, const process_t *process)
+{
+    static const memo_kind_t kind = {sizeof(course_t *), NULL};
+    const uint64_t key[] = {(uintptr_t)courses, courses_digest(graph)};
+    bool added;
+    course_t **course =
+        commons_memo(process->payload.commons, &kind, graph->shape, key, sizeof(key), &added);
+    if (added)
+        *course = courses_get(courses, graph);
+    if (*course != NULL)
+        ranks_add(&(*course)->ranks, process->rank);
+}
+
 static void add_process(void *state, const process_t *process, summary_t *summary,
                         const study_t *study)
 {
@@ -19,7 +32,8 @@ static void add_process(void *state, const process_t *process, summary_t *summar
     if (process->record.finalized) {
         ranks_add(&progress->courses.finished, process->rank);
     } else if (!study->of_baseline && graph_read(&graph, process, &summary->gaps, study->pool)) {
-        courses_add(&progress->courses, &graph, process->rank);
+        if (process->rank != RANK_UNKNOWN)
+            add_graph(&progress->courses, &graph, process);
         graph_free(&graph);
     }
 }

@@ -28,7 +28,7 @@ static int compare_threads(const void *left, const void *right)
                                 : ORDER((uintptr_t)a->function, (uintptr_t)b->function);
 }
 
-static void add_class(map_t *classes, const rank_class_t *from)
+static rank_class_t *add_class(map_t *classes, const rank_class_t *from)
 {
     bool added;
     size_t size = from->step_count * sizeof(step_t);
@@ -36,10 +36,11 @@ static void add_class(map_t *classes, const rank_class_t *from)
     if (added)
         *class = (rank_class_t){heap_copy(from->steps, size), from->step_count, {0}};
     ranks_merge(&class->ranks, &from->ranks);
+    return class;
 }
 
 /* The threads of `loose` may come in any order, and more than once. */
-static void add_loose(map_t *classes, const rank_class_t *loose)
+static rank_class_t *add_loose(map_t *classes, const rank_class_t *loose)
 {
     const step_t **threads = NULL;
     size_t count = 0;
@@ -57,20 +58,21 @@ static void add_loose(map_t *classes, const rank_class_t *loose)
             class.steps[class.step_count++] = *step;
         while (step++->place != NULL);
     }
-    add_class(classes, &class);
+    rank_class_t *kept = add_class(classes, &class);
     free(class.steps);
     free((void *)threads);
+    return kept;
 }
 
-void classes_add(map_t *classes, const sample_t *sample, const ranks_t *ranks)
+rank_class_t *classes_get(map_t *classes, const sample_t *sample)
 {
-    rank_class_t class = {.ranks = *ranks};
+    rank_class_t class = {0};
     for (size_t i = 0; i < sample->count; i++)
         if (sample->traces[i].is_shown)
             describe(&class, &sample->traces[i]);
-    if (class.step_count > 0 && ranks->count > 0)
-        add_loose(classes, &class);
+    rank_class_t *kept = class.step_count > 0 ? add_loose(classes, &class) : NULL;
     free(class.steps);
+    return kept;
 }
 
 void classes_merge(map_t *into, const map_t *from)

@@ -18,8 +18,9 @@ typedef struct rank_class {
     ranks_t ranks;
 } rank_class_t;
 
-/* These work on a map of rank_class_t. */
-void classes_add(map_t *classes, const sample_t *sample, const ranks_t *ranks);
+/* These work on a map of rank_class_t. The first gives the class of a rank with this sample, which
+ * the caller must add to it; or NULL if the sample shows no thread. */
+rank_class_t *classes_get(map_t *classes, const sample_t *sample);
 void classes_merge(map_t *into, const map_t *from);
 void classes_archive(archive_t *archive, map_t *classes);
 void classes_free(map_t *classes);

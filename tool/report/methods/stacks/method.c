@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_stack(map_t *stacks, const call_stack_t *from)
+static call_stack_t *add_stack(map_t *stacks, const call_stack_t *from)
 {
     size_t size = from->count * sizeof(const place_t *);
     char *key = heap_resize(heap_copy(from->frames, size), size + 1);
@@ -21,9 +21,22 @@ static void add_stack(map_t *stacks, const call_stack_t *from)
         free(key);
     ranks_merge(&stack->ranks, &from->ranks);
     stack->threads += from->threads;
+    return stack;
 }
 
-static void add_sample(map_t *stacks, const sample_t *sample, ranks_t ranks)
+/* The entries of a state to which a process with some samples adds its rank. */
+typedef struct shares {
+    call_stack_t **stacks; /* once for each thread */
+    size_t count;
+    rank_class_t *class; /* or NULL */
+} shares_t;
+
+static void shares_free(void *memo)
+{
+    free((void *)((shares_t *)memo)->stacks);
+}
+
+static void add_sample(shares_t *shares, map_t *stacks, const sample_t *sample)
 {
     for (const trace_t *trace = sample->traces; trace < sample->traces + sample->count; trace++) {
         if (!trace->is_shown)
@@ -32,13 +45,35 @@ static void add_sample(map_t *stacks, const sample_t *sample, ranks_t ranks)
                               trace->count,
                               (trace->flags & STRATA_THREAD_FAILED) != 0,
                               trace->in_openmp,
-                              ranks,
-                              1};
+                              {0},
+                              0};
         for (size_t i = 0; i < trace->count; i++)
             stack.frames[i] = trace->frames[i].place;
-        add_stack(stacks, &stack);
+        HEAP_PUSH(shares->stacks, shares->count) = add_stack(stacks, &stack);
         free(stack.frames);
     }
+}
+
+static void add_samples(stacks_state_t *state, const samples_t *samples, const process_t *process)
+{
+    static const memo_kind_t kind = {sizeof(shares_t), shares_free};
+    const uint64_t key[] = {(uintptr_t)state, process->rank != RANK_UNKNOWN};
+    bool added;
+    shares_t *shares =
+        commons_memo(process->payload.commons, &kind, samples->memo, key, sizeof(key), &added);
+    if (added) {
+        for (size_t i = 0; i < samples->count; i++)
+            add_sample(shares, &state->time, &samples->items[i]);
+        add_sample(shares, &state->space, samples_latest(samples));
+        if (process->rank != RANK_UNKNOWN)
+            shares->class = classes_get(&state->classes, samples_latest(samples));
+    }
+    for (size_t i = 0; i < shares->count; i++) {
+        ranks_add(&shares->stacks[i]->ranks, process->rank);
+        shares->stacks[i]->threads++;
+    }
+    if (shares->class != NULL)
+        ranks_add(&shares->class->ranks, process->rank);
 }
 
 static void add_process(void *memory, const process_t *process, summary_t *summary,
@@ -53,16 +88,8 @@ static void add_process(void *memory, const process_t *process, summary_t *summa
                            study->pool) &&
         samples.section.body.failed)
         gaps_add(&summary->gaps, process->rank, "have stacks that cannot be read");
-    ranks_t ranks = {0};
-    ranks_add(&ranks, process->rank);
-    for (size_t i = 0; i < samples.count; i++)
-        add_sample(&state->time, &samples.items[i], ranks);
-    if (samples.count > 0) {
-        add_sample(&state->space, samples_latest(&samples), ranks);
-        classes_add(&state->classes, samples_latest(&samples), &ranks);
-    }
-    ranks_free(&ranks);
-    samples_free(&samples);
+    if (samples.count > 0)
+        add_samples(state, &samples, process);
 }
 
 static void merge(void *into, const void *from)

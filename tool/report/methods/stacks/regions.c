@@ -96,9 +96,9 @@ static fork_t find_fork(const sample_t *sample, const trace_t *worker)
 {
     if (!worker->is_worker || worker->count == 0)
         return (fork_t){0};
-    const trace_t *parent = sample_trace(sample, worker->parent);
-    if (parent != NULL && parent != worker)
-        return fork_at(parent, worker->fork_depth);
+    for (const trace_t *trace = sample->traces; trace < sample->traces + sample->count; trace++)
+        if (trace->place == worker->parent && trace != worker)
+            return fork_at(trace, worker->fork_depth);
     return infer_fork(sample, worker);
 }
 

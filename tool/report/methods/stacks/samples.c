@@ -6,6 +6,14 @@
 
 #include <stdlib.h>
 
+/* Samples as they were recorded. */
+typedef struct recorded {
+    bool prelinked;
+    sample_t items[STRATA_SAMPLES_KEPT + 1];
+    bool is_end[STRATA_SAMPLES_KEPT + 1];
+    size_t count;
+} recorded_t;
+
 static void sample_free(sample_t *sample)
 {
     for (size_t i = 0; i < sample->count; i++) {
@@ -50,8 +58,9 @@ static sample_t read_sample(cursor_t *body, const payload_t *payload)
     sample_t sample = {0};
     trace_t previous = {0};
     size_t frames = 0;
-    for (uint64_t thread; !body->failed && (thread = cursor_number(body)) != 0;) {
-        trace_t trace = {.thread = thread};
+    for (uint64_t place; !body->failed && (place = cursor_number(body)) != 0;) {
+        trace_t trace = {.place = place};
+        body->failed |= place <= previous.place;
         read_trace(&trace, &previous, body, payload);
         HEAP_PUSH(sample.traces, sample.count) = previous = trace;
         frames += trace.raw_count;
@@ -81,43 +90,120 @@ static void resolve(sample_t *sample, const process_t *process, bool prelinked)
     sample_join_regions(sample, symbols);
 }
 
-samples_t samples_read(const process_t *process)
+static void decode_recorded(void *common, cursor_t *body, const payload_t *payload, void *context)
 {
-    samples_t samples = {0};
-    cursor_t sections = payload_sections(&process->payload);
-    section_t section;
-    if (process->payload.symbols == NULL || !cursor_section(&sections, "stacks", &section))
-        return samples;
-    samples.section = section;
-    if (section.version != STRATA_SAMPLES_VERSION)
-        return samples;
-    cursor_t *body = &samples.section.body;
-    bool prelinked = cursor_number(body) != 0;
-    for (size_t i = 0; !body->failed && body->left > 0; i++) {
+    (void)context;
+    recorded_t *recorded = common;
+    recorded->prelinked = cursor_number(body) != 0;
+    uint64_t count = cursor_number(body);
+    body->failed |= count > STRATA_SAMPLES_KEPT + 1;
+    for (; !body->failed && recorded->count < count; recorded->count++) {
+        recorded->is_end[recorded->count] = cursor_number(body) != 0;
+        recorded->items[recorded->count] = read_sample(body, payload);
+    }
+}
+
+static void free_recorded(void *common)
+{
+    recorded_t *recorded = common;
+    for (size_t i = 0; i < recorded->count; i++)
+        sample_free(&recorded->items[i]);
+}
+
+static void free_resolved(void *memo)
+{
+    samples_t *samples = memo;
+    for (size_t i = 0; i < samples->count; i++)
+        sample_free(&samples->items[i]);
+}
+
+static sample_t sample_copy(const sample_t *from)
+{
+    sample_t sample = {heap_copy(from->traces, from->count * sizeof(trace_t)), from->count};
+    for (trace_t *trace = sample.traces; trace < sample.traces + sample.count; trace++)
+        if (trace->raw != NULL)
+            trace->raw = heap_copy(trace->raw, trace->raw_count * sizeof(raw_frame_t));
+    return sample;
+}
+
+/* The recorded samples that count, as a set of bits. Notes where each one's threads are listed. */
+static uint64_t choose(const recorded_t *recorded, const process_t *process, cursor_t *body,
+                       cursor_t *threads)
+{
+    uint64_t chosen = 0;
+    for (size_t i = 0; i < recorded->count && !body->failed; i++) {
+        const sample_t *sample = &recorded->items[i];
+        uint64_t count = cursor_number(body);
+        threads[i] = *body;
+        body->failed |= count > STRATA_SAMPLE_THREADS;
+        for (uint64_t k = 0; k < count && !body->failed; k++)
+            cursor_number(body);
         /* A process whose handler recovered has not ended. */
-        bool is_end = cursor_number(body) != 0;
-        bool stale = is_end && process->record.state <= RECORD_RUNNING;
-        sample_t sample = read_sample(body, &process->payload);
-        stale |= cursor_number(body) == 0;
-        body->failed |= i > STRATA_SAMPLES_KEPT;
-        if (stale || body->failed || sample.count == 0) {
-            sample_free(&sample);
+        bool stale = cursor_number(body) == 0 ||
+                     (recorded->is_end[i] && process->record.state <= RECORD_RUNNING);
+        if (stale || sample->count == 0)
             continue;
-        }
+        body->failed |= sample->traces[sample->count - 1].place > count;
+        if (body->failed)
+            break;
         /* What was asked for before a failure is of another time. */
-        if (is_end && has_failed(process))
-            samples_free(&samples);
-        resolve(&sample, process, prelinked);
-        samples.items[samples.count++] = sample;
+        if (recorded->is_end[i] && has_failed(process))
+            chosen = 0;
+        chosen |= 1U << i;
+    }
+    return chosen;
+}
+
+static samples_t *resolved_for(const recorded_t *recorded, uint64_t chosen,
+                               const process_t *process)
+{
+    static const memo_kind_t kind = {sizeof(samples_t), free_resolved};
+    const uint64_t key[] = {chosen, has_failed(process), (uintptr_t)process->record.call};
+    bool added;
+    commons_t *commons = process->payload.commons;
+    samples_t *samples = commons_memo(commons, &kind, recorded, key, sizeof(key), &added);
+    for (size_t i = 0; added && i < recorded->count; i++) {
+        if ((chosen >> i & 1) == 0)
+            continue;
+        sample_t *sample = &samples->items[samples->count++];
+        *sample = sample_copy(&recorded->items[i]);
+        resolve(sample, process, recorded->prelinked);
+        for (size_t k = 0; k < sample->count; k++)
+            commons->weight += sample->traces[k].raw_count + sample->traces[k].count;
     }
     return samples;
 }
 
-void samples_free(samples_t *samples)
+static void number_threads(sample_t *sample, cursor_t threads)
 {
-    for (size_t i = 0; i < samples->count; i++)
-        sample_free(&samples->items[i]);
-    samples->count = 0;
+    uint64_t place = 0;
+    for (trace_t *trace = sample->traces; trace < sample->traces + sample->count; trace++)
+        for (; place < trace->place; place++)
+            trace->thread = cursor_number(&threads);
+}
+
+samples_t samples_read(const process_t *process)
+{
+    static const common_kind_t kind = {sizeof(recorded_t), decode_recorded, free_recorded};
+    cursor_t sections = payload_sections(&process->payload);
+    section_t section;
+    if (process->payload.symbols == NULL || !cursor_section(&sections, "stacks", &section))
+        return (samples_t){0};
+    const recorded_t *recorded = section.version == STRATA_SAMPLES_VERSION
+                                     ? payload_common(&process->payload, &section, &kind, NULL)
+                                     : NULL;
+    cursor_t threads[STRATA_SAMPLES_KEPT + 1];
+    uint64_t chosen = recorded != NULL ? choose(recorded, process, &section.body, threads) : 0;
+    if (chosen == 0)
+        return (samples_t){.section = section};
+
+    samples_t *resolved = resolved_for(recorded, chosen, process);
+    for (size_t i = 0, next = 0; i < recorded->count; i++)
+        if ((chosen >> i & 1) != 0)
+            number_threads(&resolved->items[next++], threads[i]);
+    resolved->section = section;
+    resolved->memo = resolved;
+    return *resolved;
 }
 
 const sample_t *samples_latest(const samples_t *samples)

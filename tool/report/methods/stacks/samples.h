@@ -23,9 +23,10 @@ typedef struct frame_shown {
 
 /* One thread in one sample. Its frames go from the outermost inwards. */
 typedef struct trace {
-    uint64_t thread;
+    uint64_t place;  /* among the threads of its sample, from 1 */
+    uint64_t thread; /* the kernel's number */
     uint64_t flags;
-    uint64_t parent;     /* the thread that started its OpenMP region, or 0 if that is unknown, */
+    uint64_t parent;     /* the place of the thread that started its OpenMP region, or 0, */
     uint64_t fork_depth; /* and how many of that one's recorded frames lead there */
     raw_frame_t *raw;
     size_t raw_count;
@@ -51,11 +52,12 @@ typedef struct samples {
     sample_t items[STRATA_SAMPLES_KEPT + 1]; /* oldest first */
     size_t count;
     section_t section; /* as far as it could be read; zeros if there is none */
+    const void *memo; /* equal for processes whose samples differ at most in the threads' numbers */
 } samples_t;
 
-/* Only a thread that ended the process by a failure of its own is left marked as failed. */
+/* Only a thread that ended the process by a failure of its own is left marked as failed. Processes
+ * share their traces, which hold until the next call for another process. */
 samples_t samples_read(const process_t *process);
-void samples_free(samples_t *samples);
 
 /* The one to show: that of a failure, else the latest in which the main thread answered. */
 const sample_t *samples_latest(const samples_t *samples);

@@ -148,7 +148,6 @@ bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot)
     if (found)
         history = history_of(&samples, choose(&samples, thread)->thread);
     *spot = spot_of(&history);
-    samples_free(&samples);
     return found;
 }
 
@@ -161,6 +160,5 @@ bool stacks_failure(const process_t *process, spot_t *spot)
         if ((sample->traces[i].flags & STRATA_THREAD_FAILED) != 0)
             history = (history_t){{&sample->traces[i]}, 1};
     *spot = spot_of(&history);
-    samples_free(&samples);
     return history.count > 0;
 }
