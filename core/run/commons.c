@@ -75,7 +75,7 @@ static bool is_common_header(const unsigned char *header)
 static void search(off_t limit)
 {
     for (off_t end = searched + limit; searched < end;) {
-        size_t size = node_file_read(window, WINDOW, searched);
+        size_t size = node_file_peek(window, WINDOW, searched);
         if (size < RECORD_HEADER_SIZE)
             return;
         const unsigned char *last = window + size - RECORD_HEADER_SIZE;
@@ -99,13 +99,13 @@ static void search(off_t limit)
 static bool is_whole(off_t offset, size_t payload)
 {
     unsigned char header[RECORD_HEADER_SIZE];
-    if (node_file_read(header, sizeof(header), offset) != sizeof(header) ||
+    if (node_file_peek(header, sizeof(header), offset) != sizeof(header) ||
         !is_common_header(header) || field(header, RECORD_AT_PAYLOAD, 4) != payload)
         return false;
     unsigned long crc = 0;
     offset += RECORD_HEADER_SIZE;
     for (uint64_t left = field(header, RECORD_AT_BODY, 4); left > 0;) {
-        size_t size = node_file_read(window, MIN(left, (uint64_t)WINDOW), offset);
+        size_t size = node_file_peek(window, MIN(left, (uint64_t)WINDOW), offset);
         if (size == 0)
             return false;
         crc = codec_crc()(crc, window, (unsigned)size);

@@ -76,7 +76,7 @@ off_t node_file_size(void)
     return fstat(checked(&log_fd, O_RDWR | O_APPEND), &now) == 0 ? now.st_size : 0;
 }
 
-size_t node_file_read(void *into, size_t size, off_t offset)
+size_t node_file_peek(void *into, size_t size, off_t offset)
 {
     ssize_t got = pread(checked(&log_fd, O_RDWR | O_APPEND), into, size, offset);
     return got > 0 ? (size_t)got : 0;

@@ -14,7 +14,7 @@ int node_file_append(const void *frame, size_t size);
 
 /* Both give 0 on an error. */
 off_t node_file_size(void);
-size_t node_file_read(void *into, size_t size, off_t offset);
+size_t node_file_peek(void *into, size_t size, off_t offset);
 
 /* Overwrites the frame at `*offset`; if that is negative, appends it and notes where. One thread at
  * a time. */

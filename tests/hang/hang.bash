@@ -34,10 +34,9 @@ status_of() {
     cat "$BATS_FILE_TMPDIR/$1.status"
 }
 
-# Usage: assert_cause NAME KIND RANKS SOURCE MARK. The job was ended, with this one finding. Ending it
-# may also cut a record short.
+# Usage: assert_cause NAME KIND RANKS SOURCE MARK. The job was ended, with this one finding.
 assert_cause() {
-    assert_equal "$(found "$1" '[.run.outcome, (.findings[] | select(.kind != "incomplete") | .kind, .severity, .ranks, .where.line)] | join(" ")')" \
+    assert_equal "$(found "$1" '[.run.outcome, (.findings[] | .kind, .severity, .ranks, .where.line)] | join(" ")')" \
         "hung $2 error $3 $(line_of "tests/hang/$4" "$5")"
     assert_contains "$(printed "$1")" "error: $2:"
     [[ $(status_of "$1") != @(0|124) ]] || fail "exit status $(status_of "$1")"

@@ -68,7 +68,7 @@ setup_file() {
 }
 
 @test "a collective before the transfer that a peer waits for is a cycle of two" {
-    assert_equal "$(found collective-first '[.findings[0] | .kind, .ranks]')" '["deadlock","0,3"]'
+    assert_equal "$(found collective-first '[.findings[] | .kind, .ranks]')" '["deadlock","0,3"]'
     assert_equal "$(related collective-first stuck.c 'awaits the transfer' '[.ranks, .peer, .tag]')" '["3","0",6]'
     assert_equal "$(related collective-first stuck.c 'too early' .ranks | xargs)" '0 1-2'
 }

@@ -62,7 +62,7 @@ fail_by() {
 @test "a Fortran worker that faults in a nested region has the whole stack" {
     preloaded 2 "$(program "$PROGRAMS/regions.f90" -O2 -fopenmp)"
     assert_crash regions.f90 '! FAULT' main,solver,solver,relax,relax
-    assert_equal "$(report run '[.stacks[] | select(.ranks | startswith("0")) | .frames[1].function] | unique')" '["solver"]'
+    assert_contains "$(stacks)" "0/1:main,solver,MPI_Barrier"
 }
 
 @test "a Python program shows its own lines" {

@@ -59,6 +59,18 @@ static void count_torn_slot(node_file_t *file, const piece_t *slot)
     trail->torn_bytes += slot->size;
 }
 
+/* An event may hold a finding, so its loss always counts. */
+static damage_t *account_for(node_file_t *file, const piece_t *piece)
+{
+    record_kind_t kind = piece->header.kind;
+    if (!piece->interrupted || kind == RECORD_EVENT)
+        return &file->damage;
+    file->interruptions++;
+    if (kind == RECORD_SNAPSHOT || kind == RECORD_SLOT)
+        return &trail_of(file, &piece->header)->interrupted;
+    return &file->interrupted;
+}
+
 static void take_piece(node_file_t *file, const piece_t *piece)
 {
     if (piece->kind == PIECE_SOUND)
@@ -70,19 +82,19 @@ static void take_piece(node_file_t *file, const piece_t *piece)
     else if (piece->kind == PIECE_OVERSIZED)
         file->damage.oversized++;
     else if (piece->kind == PIECE_UNFINISHED)
-        file->damage.cut_bytes += piece->size;
+        account_for(file, piece)->cut_bytes += piece->size;
     else
-        file->damage.bytes += piece->size;
+        account_for(file, piece)->bytes += piece->size;
 }
 
 /* A live process may have overwritten a slot since the file's size was taken, and have added the
  * common records for it beyond that size. */
-static void take_late_commons(node_file_t *file, scanner_t *scanner)
+static void take_late_commons(node_file_t *file, scanner_t *scanner, uint64_t from)
 {
     struct stat status;
     if (fstat(scanner->fd, &status) != 0 || (uint64_t)status.st_size <= scanner->size)
         return;
-    scanner->position = scanner->size - file->damage.cut_bytes;
+    scanner->position = from;
     scanner->size = (uint64_t)status.st_size;
     for (piece_t piece; scanner_next(scanner, &piece);)
         if (piece.kind == PIECE_SOUND && piece.header.kind == RECORD_COMMON)
@@ -100,9 +112,12 @@ node_file_t node_file_read(const char *path)
     }
 
     scanner_t scanner = {.fd = fd, .size = (uint64_t)status.st_size};
-    for (piece_t piece; scanner_next(&scanner, &piece);)
+    uint64_t unfinished = 0;
+    for (piece_t piece; scanner_next(&scanner, &piece);) {
         take_piece(&file, &piece);
-    take_late_commons(&file, &scanner);
+        unfinished = piece.kind == PIECE_UNFINISHED ? piece.size : 0;
+    }
+    take_late_commons(&file, &scanner, scanner.size - unfinished);
     file.damage.error = scanner.error;
     file.damage.empty = status.st_size == 0;
     file.modified = status.st_mtime;

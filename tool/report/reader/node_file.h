@@ -10,17 +10,6 @@ enum {
     TRAIL_SNAPSHOTS = 2 /* the latest, and one in case that makes no sense */
 };
 
-/* What one process left in the file. */
-typedef struct trail {
-    uint64_t job;
-    frame_t snapshots[TRAIL_SNAPSHOTS]; /* latest first; `stored` is NULL in an unused one */
-    frame_t *events;
-    size_t event_count;
-    unsigned sound_slots;
-    unsigned torn_slots;
-    uint64_t torn_bytes;
-} trail_t;
-
 /* What could not be used of a file. */
 typedef struct damage {
     int error; /* of opening or reading it */
@@ -31,12 +20,27 @@ typedef struct damage {
     unsigned newer_format;
 } damage_t;
 
+/* What one process left in the file. */
+typedef struct trail {
+    uint64_t job;
+    frame_t snapshots[TRAIL_SNAPSHOTS]; /* latest first; `stored` is NULL in an unused one */
+    frame_t *events;
+    size_t event_count;
+    unsigned sound_slots;
+    unsigned torn_slots;
+    uint64_t torn_bytes;
+    damage_t interrupted; /* the bytes of snapshots that it began and did not finish */
+} trail_t;
+
 typedef struct node_file {
     map_t trails; /* of trail_t, in order of their first frames */
     commons_t *commons;
     /* Without torn slots, and with a cut last frame: whether those are damage depends on the
      * state of the processes. */
     damage_t damage;
+    /* Likewise frames that were interrupted, as if by a kill: here those that are of no trail. */
+    damage_t interrupted;
+    uint64_t interruptions; /* of trails too */
     time_t modified;
 } node_file_t;
 

@@ -13,6 +13,7 @@
 
 enum {
     MAGIC_SIZE = sizeof(RECORD_MAGIC) - 1,
+    PAGE = 4096, /* all sizes of pages are multiples of it */
     SEARCH_STEP = 16 << 10,
     READ_AHEAD = 256 << 10,
 };
@@ -84,9 +85,11 @@ static void read_garbage(scanner_t *scanner, piece_t *piece)
     piece->size = find_header(scanner, start + 1, scanner->size) - start;
 
     size_t compared = MIN(piece->size, (uint64_t)MAGIC_SIZE);
-    bool begun = scanner->size - start < RECORD_HEADER_SIZE &&
+    bool begun = piece->size < RECORD_HEADER_SIZE &&
                  memcmp(view(scanner, start, compared), RECORD_MAGIC, compared) == 0;
-    piece->kind = begun ? PIECE_UNFINISHED : PIECE_GARBAGE;
+    uint64_t end = start + piece->size;
+    piece->kind = begun && end == scanner->size ? PIECE_UNFINISHED : PIECE_GARBAGE;
+    piece->interrupted = begun && end % PAGE == 0;
 }
 
 /* Returns the checksum that the body should have. */
@@ -129,6 +132,7 @@ static void read_body(scanner_t *scanner, piece_t *piece, uint64_t crc)
 
     uint64_t next = find_header(scanner, scanner->position + 1, end);
     piece->size = next - scanner->position;
+    piece->interrupted = (next < end || !whole) && next % PAGE == 0;
     if (next < end)
         piece->kind = PIECE_GARBAGE;
     else

@@ -16,6 +16,9 @@ typedef enum piece_kind {
 typedef struct piece {
     piece_kind_t kind;
     uint64_t size; /* in the file */
+    /* It is the start of a frame, and ends with a page of the file: where the kernel leaves off if
+     * the writer is killed. The header is zeros if the cut is within it. */
+    bool interrupted;
     unsigned format;
     record_header_t header;
     const unsigned char *stored; /* a sound frame's payload, valid until the next piece */

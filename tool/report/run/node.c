@@ -1,6 +1,7 @@
 /* Summarises the processes of one node's file, one at a time. */
 #include "tool/report/run/run.h"
 
+#include "record/waits.h"
 #include "tool/report/base/heap.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct node {
     liveness_t liveness;
     jobs_t parts;
     bool has_writer; /* some process may be appending right now */
+    bool was_ended; /* its processes were being ended, so some may have been killed as they wrote */
 } node_t;
 
 static uint64_t size_of(const frame_t *frame)
@@ -60,12 +62,34 @@ static void add_events(node_t *node, const trail_t *trail, job_t *part, const pr
     }
 }
 
-/* A process writes one slot at a time, and has done with them when it has finished. */
-static bool explains_torn_slots(const process_t *process, const trail_t *trail)
+static void add_loss(damage_t *damage, const damage_t *loss)
+{
+    damage->bytes += loss->bytes;
+    damage->cut_bytes += loss->cut_bytes;
+}
+
+static bool tells_of_an_end(const process_t *process)
 {
     fate_t fate = ending_fate(process);
-    bool interrupted = process->alive || (fate != FATE_FINALIZED && fate != FATE_EXITED);
-    return interrupted && trail->torn_slots == 1 && trail->sound_slots > 0;
+    cursor_t sections = payload_sections(&process->payload);
+    section_t section;
+    return fate == FATE_TERMINATED || fate == FATE_FAILED ||
+           (fate == FATE_EXITED && process->record.code != 0) ||
+           (cursor_section(&sections, "hang", &section) && section.version == WAITS_VERSION &&
+            (cursor_number(&section.body) & WAITS_ENDED) != 0);
+}
+
+/* A process writes one slot at a time, and has done with its frames when it has finished. */
+static void judge_tears(node_t *node, const trail_t *trail, const process_t *process)
+{
+    node_file_t *file = &node->file;
+    fate_t fate = ending_fate(process);
+    bool stopped = process->alive || (fate != FATE_FINALIZED && fate != FATE_EXITED);
+    if (!stopped || trail->torn_slots != 1 || trail->sound_slots == 0)
+        file->damage.bytes += trail->torn_bytes;
+    add_loss(stopped ? &file->interrupted : &file->damage, &trail->interrupted);
+    if (file->interruptions > 0 && !node->was_ended)
+        node->was_ended = tells_of_an_end(process);
 }
 
 static bool add_process(node_t *node, const trail_t *trail)
@@ -78,8 +102,7 @@ static bool add_process(node_t *node, const trail_t *trail)
         node->liveness.latest_ns = latest_snapshot_ns(node);
     process.alive = liveness_judge(&node->liveness, &process.record);
     node->has_writer |= process.alive;
-    if (!explains_torn_slots(&process, trail))
-        node->file.damage.bytes += trail->torn_bytes;
+    judge_tears(node, trail, &process);
 
     job_t *part = jobs_part_for(&node->parts, trail->job, &process);
     summary_add_process(&part->summary, &process, &node->run->study);
@@ -101,10 +124,13 @@ static void add_processes(node_t *node)
         if (added[i])
             continue;
         node->file.damage.bytes += trail->torn_bytes;
+        add_loss(&node->file.damage, &trail->interrupted);
         if (trail->event_count > 0)
             add_events(node, trail, jobs_part_for(&node->parts, trail->job, NULL), NULL);
     }
     free(added);
+    if (!node->was_ended)
+        add_loss(&node->file.damage, &node->file.interrupted);
 }
 
 void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness)
