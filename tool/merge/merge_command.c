@@ -10,13 +10,14 @@
 #include <string.h>
 
 const char merge_help[] =
-    "Usage: strata merge DIR [--symbols FOLDER]... [--mpi mpich|openmpi] [--progress]\n"
+    "Usage: strata merge DIR [--symbols FOLDER]... [--mpi mpich|openmpi] [--ended] [--progress]\n"
     "Reduces the run in DIR to DIR/summary, which is enough alone for `strata report`.\n"
     "Under a launcher, the processes share the node files that they see and merge them in a tree.\n"
     "For a run on node-local disks, start one on each node: the summary is then on rank 0's.\n"
     "\n"
     "  --symbols FOLDER  also look here for binaries that have moved, and for debug files\n"
     "  --mpi FAMILY      the MPI to use, if the launcher does not tell\n"
+    "  --ended           the job has ended: do not wait for killed ranks' records to go stale\n"
     "  --progress        show progress even if there is no terminal to be seen\n"
     "  -h, --help        this text\n"
     "\n"
@@ -31,13 +32,14 @@ typedef struct options {
     const char *directory;
     config_names_t folders;
     const char *mpi;
-    bool progress;
+    tree_options_t tree;
 } options_t;
 
 static options_t parse(const cli_t *cli)
 {
     static const struct option flags[] = {{"symbols", required_argument, NULL, 's'},
                                           {"mpi", required_argument, NULL, 'm'},
+                                          {"ended", no_argument, NULL, 'e'},
                                           {"progress", no_argument, NULL, 'p'},
                                           {0}};
     options_t options = {0};
@@ -46,7 +48,8 @@ static options_t parse(const cli_t *cli)
             config_names_add(cli->arena, &options.folders, optarg);
         if (flag == 'm')
             options.mpi = cli_mpi_family(cli, optarg);
-        options.progress |= flag == 'p';
+        options.tree.progress |= flag == 'p';
+        options.tree.ended |= flag == 'e';
     }
     options.directory = cli_operand(cli);
     if (options.directory == NULL)
@@ -143,7 +146,7 @@ static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
 int merge_command(const cli_t *cli)
 {
     options_t options = parse(cli);
-    bool progress = options.progress || crew_has_terminal();
+    options.tree.progress |= crew_has_terminal();
     crew_t crew = crew_join(cli, options.mpi);
     run_t run = run_begin(&(run_request_t){.directory = options.directory,
                                            .symbol_folders = options.folders.items,
@@ -152,7 +155,7 @@ int merge_command(const cli_t *cli)
     size_t kept, total;
     run.error = inventory_list(&seen, run.path);
     inventory_t own = share_files(&crew, &run, &seen, &kept);
-    int steps = tree_reduce(&crew, &run, &own, progress);
+    int steps = tree_reduce(&crew, &run, &own, options.tree);
     uint64_t saved = crew.rank == 0 && save(&run, &crew, steps, kept);
     inventory_free(&own);
     inventory_free(&seen);

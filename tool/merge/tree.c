@@ -5,18 +5,26 @@
 #include "tool/merge/tree.h"
 
 #include "record/launch.h"
+#include "tool/report/base/heap.h"
 #include "tool/report/base/meter.h"
+#include "tool/report/base/regular_file.h"
 #include "tool/report/run/digest.h"
 #include "tool/report/symbols/relay.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
     TAG_QUESTION,
     TAG_ANSWERS,
     TAG_DIGEST,
+};
+
+enum {
+    PATIENCE_SECONDS = LIVENESS_FRESH_SECONDS + RECORD_SAVE_SECONDS,
+    NAPS_PER_SECOND = 100,
 };
 
 typedef struct tree {
@@ -72,11 +80,45 @@ static bool serve_children(tree_t *tree)
     return served;
 }
 
-static void read_files(tree_t *tree, const inventory_t *files)
+/* Opening the file makes a network file system ask its server. */
+static time_t time_of(const run_t *run, const node_entry_t *entry)
 {
-    liveness_t liveness = {.signs = LIVENESS_ANY, .this_node = launch_node()};
+    struct stat status;
+    char *path = heap_format("%s/%s", run->path, entry->name);
+    int fd = regular_file_open(path, &status);
+    free(path);
+    if (fd < 0)
+        return 0;
+    close(fd);
+    return status.st_mtime;
+}
+
+/* A rank that was killed on another node looks alive until its record is stale, and a summary would
+ * keep that mistake. So a file with signs of life is read again until they are gone, or it changes.
+ */
+static void read_file(tree_t *tree, const node_entry_t *entry, liveness_t *liveness)
+{
+    if (run_add_file(tree->run, entry, *liveness))
+        return;
+    time_t modified = time_of(tree->run, entry);
+    size_t waited = 0;
+    do {
+        meter_show(&tree->meter, "waiting to see if the job has ended", waited, PATIENCE_SECONDS);
+        for (int i = 0; i < NAPS_PER_SECOND; i++) {
+            serve_children(tree);
+            usleep(1000000 / NAPS_PER_SECOND);
+        }
+        liveness->patient = ++waited < PATIENCE_SECONDS && time_of(tree->run, entry) == modified;
+    } while (!run_add_file(tree->run, entry, *liveness));
+}
+
+static void read_files(tree_t *tree, const inventory_t *files, bool ended)
+{
+    liveness_t liveness = {.signs = ended ? LIVENESS_LOCAL : LIVENESS_ANY,
+                           .patient = !ended,
+                           .this_node = launch_node()};
     for (size_t i = 0; i < files->entries.count; i++) {
-        run_add_file(tree->run, inventory_at(files, i), liveness);
+        read_file(tree, inventory_at(files, i), &liveness);
         serve_children(tree);
         meter_show(&tree->meter, "reading rank 0's node files", i + 1, files->entries.count);
     }
@@ -110,12 +152,12 @@ static void send_to_parent(const tree_t *tree, int depth)
     archive_free(&archive);
 }
 
-int tree_reduce(const crew_t *crew, run_t *run, const inventory_t *files, bool show_progress)
+int tree_reduce(const crew_t *crew, run_t *run, const inventory_t *files, tree_options_t options)
 {
-    tree_t tree = {crew, run, .meter = meter_start(show_progress && crew->rank == 0)};
+    tree_t tree = {crew, run, .meter = meter_start(options.progress && crew->rank == 0)};
     if (crew->rank > 0)
         symbols_set_relay(run->symbols, (symbols_relay_t){ask_parent, &tree});
-    read_files(&tree, files);
+    read_files(&tree, files, options.ended);
 
     int depth = 0;
     for (int child = 0, children = count_children(crew); child < children; child++) {

@@ -19,6 +19,7 @@ typedef enum liveness_signs {
 /* What is known when one node's file is read. */
 typedef struct liveness {
     liveness_signs_t signs;
+    bool patient; /* a file with a sign of life is to be read again later */
     uint64_t this_node;
     mark_t *mark; /* of the directory */
     time_t now;

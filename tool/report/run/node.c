@@ -133,13 +133,18 @@ static void add_processes(node_t *node)
         add_loss(&node->file.damage, &node->file.interrupted);
 }
 
-void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness)
+bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness)
 {
     node_t node = {.run = run, .file = node_file_read(path), .liveness = liveness};
     node.liveness.mark = &run->mark;
     node.liveness.now = time(NULL);
     node.liveness.modified = node.file.modified;
     add_processes(&node);
+    if (node.has_writer && liveness.patient) {
+        jobs_free(&node.parts);
+        node_file_free(&node.file);
+        return false;
+    }
     jobs_absorb(&run->jobs, &node.parts, name, run->mark.run);
 
     damage_t damage = node.file.damage;
@@ -150,4 +155,5 @@ void run_add_node(run_t *run, const char *path, const char *name, liveness_t liv
         HEAP_PUSH(run->damaged, run->damaged_count) =
             (damaged_file_t){.name = name, .damage = damage};
     node_file_free(&node.file);
+    return true;
 }

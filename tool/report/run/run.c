@@ -7,14 +7,16 @@
 
 #include <stdlib.h>
 
-void run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness)
+bool run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness)
 {
     if (inventory_find(&run->files, entry->name) != NULL)
-        return;
+        return true;
     char *path = heap_format("%s/%s", run->path, entry->name);
-    inventory_add(&run->files, entry);
-    run_add_node(run, path, pool_text(run->pool, entry->name), liveness);
+    bool added = run_add_node(run, path, pool_text(run->pool, entry->name), liveness);
+    if (added)
+        inventory_add(&run->files, entry);
     free(path);
+    return added;
 }
 
 static void read_directory(run_t *run, liveness_signs_t signs, const run_request_t *request)

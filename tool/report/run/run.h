@@ -66,9 +66,10 @@ run_t run_begin(const run_request_t *request);
  * with `needed_only`, unless it has no such file. */
 void run_add_summary(run_t *run, const inventory_t *here, bool needed_only);
 
-/* Takes in a node's file of the directory, unless it is in already. */
-void run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness);
-void run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness);
+/* Takes in a node's file of the directory, unless it is in already. False if it was left for
+ * later, which only a patient `liveness` does. */
+bool run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness);
+bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness);
 
 /* Makes whole jobs of the nodes' parts. Nothing can be added after it. run_conclude calls it. */
 void run_settle(run_t *run);
