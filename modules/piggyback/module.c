@@ -26,6 +26,12 @@ static const strata_option_t piggyback_options[] = {
      .help = "Ranks show that through the launcher's name service, or by messages.",
      .offset = offsetof(piggyback_config_t, roll_call),
      .choices = "names messages"},
+    {.name = "raise-limits",
+     .type = STRATA_OPT_FLAG,
+     .fallback = "on",
+     .help =
+         "Raise Open MPI's eager limits by the header's size, so that it buffers the same sends.",
+     .offset = offsetof(piggyback_config_t, raise_limits)},
     {0},
 };
 
@@ -53,6 +59,8 @@ static strata_call_hook_t hook_for(const strata_signature_t *function)
         hook = message_hook_for(function);
     if (hook == NULL)
         hook = buffered_hook_for(function);
+    if (hook == NULL)
+        hook = eager_hook_for(function);
     return hook != NULL ? hook : orphans_hook_for(function);
 }
 

@@ -64,6 +64,7 @@ typedef struct piggyback_config {
     uint64_t twins;
     uint64_t patience;
     int roll_call;
+    bool raise_limits;
 } piggyback_config_t;
 
 typedef struct provider {
@@ -88,10 +89,11 @@ extern library_t library;
 /* Stops the job, unless all ranks of `world` answer in time and have the same riders. */
 void roll_call(const strata_comm_t *world);
 
-/* The hooks of message.c, probe and all, and of buffered.c and partitioned.c; or NULL. */
+/* The hooks of message.c, probe and all, and of buffered.c, partitioned.c and eager.c; or NULL. */
 strata_call_hook_t message_hook_for(const strata_signature_t *function);
 strata_call_hook_t buffered_hook_for(const strata_signature_t *function);
 strata_call_hook_t partitioned_hook_for(const strata_signature_t *function);
+strata_call_hook_t eager_hook_for(const strata_signature_t *function);
 
 /* Whether a buffered send would fail for want of room if the program's own buffer were attached. */
 bool buffered_cannot_fit(MPI_Count bytes);

@@ -79,10 +79,13 @@ assert_marked() {
             line_of $PROGRAMS/fatal.c "case unsafe")"
 }
 
-@test "a send that the header takes past the eager limit is explained, and its truncation found" {
+@test "a send that the header may take past the eager limit is explained, and its truncation found" {
     only_on openmpi "the limit is Open MPI's"
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_eager_limit=4096 OMPI_MCA_btl_sm_eager_limit=4096
     configure "module hang" "argument action abort" "module check"
+    checked 3 fatal margin
+    assert_equal "$(report run '[.run.outcome, .findings[].rule]')" '["finished","needs-buffering"]'
+    printf '%s\n' "module piggyback" "argument raise-limits off" >>.pnmpi.conf
     checked 3 fatal margin
     assert_contains "$(report run '.findings[0] | .kind + ": " + .message')" \
         "4040 bytes, which the library might have buffered without Strata's header of 16;"

@@ -124,3 +124,19 @@ jobs_program() {
     assert_lines "$output" right 2
     assert_equal "$(report run .run.coverage.messages)" '{"checked":0,"unchecked":2}'
 }
+
+@test "Open MPI buffers the same sends as without headers, and the environment is as it was" {
+    only_on openmpi "the limits are Open MPI's"
+    eager=$(program $PROGRAMS/eager.c)
+    for setting in btl=self,vader btl=self,tcp btl_self_eager_limit=2k; do
+        job env "OMPI_MCA_$setting" "$MPIRUN" -n 2 "$eager"
+        plain=$output
+        under --with verify -- env "OMPI_MCA_$setting" "$eager"
+        assert_equal "$output" "$plain"
+    done
+    mkdir "$HOME/.openmpi"
+    echo 'btl_self_eager_limit = 8192' >"$HOME/.openmpi/mca-params.conf"
+    under --with verify -- "$eager"
+    read -r _ own _ <<<"$output"
+    [ "$own" -gt 8000 ] || fail "the user's limit was replaced: $output"
+}
