@@ -377,6 +377,9 @@ typedef struct strata_operations {
 
     /* describe(call)->communicator. For a call that names one it is several times as fast. */
     const struct strata_comm *(*communicator)(strata_call_t *call);
+
+    /* Whether threads may be in MPI at once, now that this STRATA_KIND_INIT has succeeded. */
+    bool (*concurrent_after)(const strata_call_t *call);
 } strata_operations_t;
 
 static inline void *strata_operation_storage(const strata_operation_t *operation, size_t key)

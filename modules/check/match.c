@@ -175,12 +175,11 @@ static void start(const strata_comm_t *comm, const strata_comm_t *parent, strata
                   void *storage)
 {
     (void)parent, (void)storage;
-    int key = MPI_KEYVAL_INVALID, level = MPI_THREAD_MULTIPLE;
+    int key = MPI_KEYVAL_INVALID;
     if (call == NULL || call->function->kind != STRATA_KIND_INIT ||
         comm->handle != MPI_COMM_WORLD || !notes_start(instance, comm))
         return;
-    match.mpi.Query_thread(&level);
-    match.threads = level == MPI_THREAD_MULTIPLE;
+    match.threads = check.operations->concurrent_after(call);
     match.mpi.Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
     match.mpi.Comm_set_attr(MPI_COMM_SELF, key, NULL);
     fatal_start();

@@ -13,14 +13,14 @@
 #define MATCH_CALLS(X)                                                                             \
     X(Cancel) X(Comm_call_errhandler) X(Comm_create_errhandler) X(Comm_create_keyval)              \
     X(Comm_get_errhandler) X(Comm_set_attr) X(Comm_set_errhandler) X(Errhandler_free)              \
-    X(Error_class) X(Error_string) X(Iallreduce) X(Irecv) X(Isend) X(Query_thread) X(Test) X(Wait)
+    X(Error_class) X(Error_string) X(Iallreduce) X(Irecv) X(Isend) X(Test) X(Wait)
 /* clang-format on */
 
 typedef struct match {
     struct {
         MATCH_CALLS(QUERY_MEMBER)
     } mpi;
-    bool threads; /* the level is MPI_THREAD_MULTIPLE */
+    bool threads; /* may be in MPI at once */
 
     /* Pending calls of MPI_Comm_idup. Open MPI starts their steps whenever it makes progress, and
      * mixes them up with a collective that only some ranks have started by then. So a call in which

@@ -258,20 +258,14 @@ static int hook_name(strata_call_t *call, const strata_link_t *next)
 
 static int hook_start_mpi(strata_call_t *call, const strata_link_t *next)
 {
-    static bool sessions;
     hang.users++;
     watchdog_start();
-    int level = MPI_THREAD_MULTIPLE, error = hook_blocking(call, next);
+    int error = hook_blocking(call, next);
     if (error != MPI_SUCCESS) {
         hang.users--;
         return error;
     }
-    /* Only a process with a world and no session has one thread level. */
-    if (!(call->function->traits & STRATA_TRAIT_COLLECTIVE))
-        __atomic_store_n(&sessions, true, __ATOMIC_RELAXED);
-    else if (!__atomic_load_n(&sessions, __ATOMIC_RELAXED))
-        hang.query_thread(&level);
-    __atomic_store_n(&hang.concurrent, level == MPI_THREAD_MULTIPLE, __ATOMIC_RELAXED);
+    __atomic_store_n(&hang.concurrent, hang.operations->concurrent_after(call), __ATOMIC_RELAXED);
     hang.started = true;
     return error;
 }

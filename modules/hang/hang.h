@@ -16,7 +16,6 @@ typedef struct hang {
     const strata_callsites_t *callsites;
     const strata_stacks_t *stacks;
     size_t operation_key, comm_key;
-    int (*query_thread)(int *level);
 
     uint64_t after_ms;
     bool ends;            /* hang.action is abort */

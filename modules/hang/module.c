@@ -66,7 +66,6 @@ static strata_status_t hang_open(strata_instance_t *self, const void *options)
     if (!is_first)
         return STRATA_OK;
 
-    hang.query_thread = (int (*)(int *))strata_function_quiet(self, "MPI_Query_thread");
     if (!threads_open())
         return strata_fail(self, NULL, "the process has no thread-specific key left");
     strata_status_t status = join_providers(self);

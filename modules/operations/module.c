@@ -95,18 +95,25 @@ static void set_threads(bool threads)
 }
 
 /* Only a process with a world and no session has one thread level, which the library will tell. */
-static int watch_thread_level(strata_call_t *call, const strata_link_t *next)
+static bool concurrent_after(const strata_call_t *call)
 {
     static bool sessions;
-    int level = MPI_THREAD_MULTIPLE, error = strata_call_proceed(call, next);
-    if (error != MPI_SUCCESS)
-        return error;
+    int level = MPI_THREAD_MULTIPLE;
     if (!(call->function->traits & STRATA_TRAIT_COLLECTIVE))
         __atomic_store_n(&sessions, true, __ATOMIC_RELAXED);
     else if (!__atomic_load_n(&sessions, __ATOMIC_RELAXED))
         library.Query_thread(&level);
-    if ((level == MPI_THREAD_MULTIPLE) != __atomic_load_n(&library.threads, __ATOMIC_RELAXED))
-        set_threads(level == MPI_THREAD_MULTIPLE);
+    return level == MPI_THREAD_MULTIPLE;
+}
+
+static int watch_thread_level(strata_call_t *call, const strata_link_t *next)
+{
+    int error = strata_call_proceed(call, next);
+    if (error != MPI_SUCCESS)
+        return error;
+    bool threads = concurrent_after(call);
+    if (threads != __atomic_load_n(&library.threads, __ATOMIC_RELAXED))
+        set_threads(threads);
     return error;
 }
 
@@ -128,8 +135,8 @@ static void identify_by(const strata_comms_t *comms)
 static strata_status_t operations_open(strata_instance_t *self, const void *config)
 {
     static const strata_operations_t service = {
-        observe, call_describe, call_resolve,     call_bytes_sent, registry_each_pending,
-        find,    identify_by,   call_communicator};
+        observe, call_describe, call_resolve,      call_bytes_sent, registry_each_pending,
+        find,    identify_by,   call_communicator, concurrent_after};
     static const strata_observer_t own = {.size = sizeof(own), .hook_for = own_hook_for};
     (void)config;
     strata_status_t status = library_open(self);
