@@ -28,6 +28,13 @@ TOOL_FILES := $(addprefix $(BUILD)/,bin/strata libexec/strata/rank-agent lib/lib
 ALL += $(TOOL_FILES)
 INSTALLED += $(TOOL_FILES)
 
+ALL += $(BUILD)/share/strata/report.schema.json
+INSTALLED += $(BUILD)/share/strata/report.schema.json
+
+$(BUILD)/share/strata/report.schema.json: tool/report/report.schema.json
+	@mkdir -p $(@D)
+	@cp $< $@
+
 $(BUILD)/obj/libtool.a: $(call objects,$(TOOL_SOURCES))
 	@rm -f $@
 	$(AR) rcs $@ $^

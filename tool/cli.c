@@ -3,6 +3,7 @@
 
 #include "config/names.h"
 #include "record/once.h"
+#include "tool/report/base/pool.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,10 +13,12 @@
 void cli_fail(const config_error_t *error, int status)
 {
     char text[sizeof(*error) + 64];
+    pool_t pool = {0};
     snprintf(text, sizeof(text),
              error->hint[0] != '\0' ? "strata: error: %s\nstrata: hint: %s\n"
                                     : "strata: error: %s\n",
-             error->text, error->hint);
+             pool_text(&pool, error->text), pool_text(&pool, error->hint));
+    pool_free(&pool);
     launch_t launch = launch_identify();
     once_fail(&launch, text);
     exit(status);

@@ -125,9 +125,13 @@ assert_lines() {
     [ "$found" -eq "$3" ] || fail "expected $3 lines with: $2" "found $found in: $1"
 }
 
-# Usage: report DIRECTORY FILTER. Prints what a jq filter finds in the JSON report.
+# Usage: report DIRECTORY FILTER [FLAG...]. Prints what a jq filter finds in the JSON report, which is
+# kept for tests/run to validate.
 report() {
-    "$STRATA" report "$1" --json | jq -cr "$2"
+    local kept
+    kept=$(mktemp -p "${STRATA_TEST_REPORTS:-$BATS_RUN_TMPDIR}")
+    "$STRATA" report "$1" --json "${@:3}" >"$kept" || true
+    jq -cr "$2" "$kept"
 }
 
 # Call it before a job with more ranks than cores. MPICH would spin through its time slices.

@@ -29,5 +29,7 @@ compared() {
 
 # Usage: found DIRECTORY BASELINES FILTER
 found() {
-    compared "$1" "$2" --json | jq -cr "$3"
+    local baselines
+    read -ra baselines <<<"$2"
+    report "$1" "$3" "${baselines[@]/#/--baseline=}"
 }

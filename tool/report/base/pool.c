@@ -37,7 +37,7 @@ static size_t decode(const unsigned char *bytes, size_t size, uint32_t *code)
 static bool is_control(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
+           (code >= 0x2066 && code <= 0x2069) || code == 0x200e || code == 0x200f || code == 0x61c;
 }
 
 static size_t clean(const unsigned char *bytes, size_t size, char *out)
