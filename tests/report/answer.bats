@@ -39,7 +39,7 @@ crash_report() {
     >  $line |     MPI_Abort(MPI_COMM_WORLD, code); /* GIVES UP */
       $((line + 1)) |     /* the line after */
       $((line + 2)) | }
-    next: look at this line, and at what the rank printed last"
+    next: look at the code there, and at what the rank printed last"
 }
 
 @test "a source that has changed is shown only on request, and with a caution" {
@@ -77,11 +77,12 @@ crash_report() {
 }
 
 @test "the command at the end can be pasted" {
-    record_in "-$(printf 'é \e[2J\n\377$(touch planted)')" default "$(program "$TROUBLES")" well
-    job "$STRATA" report -- -*
-    assert_text "$output"
+    record_in "$(printf 'é \e[2J\n\377$(touch planted)')" default "$TREE/build/app" well
+    assert_text "$stderr"
     strata() { "$STRATA" "$@"; }
-    assert_contains "$(eval "${lines[-1]#*: }")" "MPI_Comm_rank"
+    assert_contains "$(eval "${stderr##*More: }")" MPI_Finalize
+    record_in "l'autre essai" default "$TREE/build/app" well
+    assert_contains "$(eval "${stderr##*More: }")" MPI_Finalize
     [ ! -e planted ]
 }
 

@@ -137,7 +137,7 @@ static void many_ranks_fit_one_screen_unless_all_is_asked_for(void **state)
     write_random_job(1, 500, 10);
     assert_in_range(count_lines(report_with(NULL)), 15, 40);
     assert_has(fixture.out, "Call site (8 of 24)");
-    assert_has(fixture.out, "strata report . --profile");
+    assert_has(fixture.out, "--profile shows");
     assert_in_range(count_lines(report_with("--profile")), 24 + 3 + 5, 50);
     assert_in_range(count_lines(report_with("--all")), 500 + 24 * 5, 1000);
 }

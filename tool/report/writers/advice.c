@@ -41,12 +41,16 @@ static bool add_rerun(adviser_t *adviser, const char *module, const char *preset
     return true;
 }
 
-static bool is_within_reach(const adviser_t *adviser)
+static bool was_ended(const adviser_t *adviser)
 {
     const hang_state_t *hang = summary_peek(adviser->summary, &method_hang);
-    return !adviser->view->ending && !hang->ended &&
-           ranks_contain(&adviser->summary->ending.fates[FATE_RUNNING].ranks,
-                         ranks_first(&adviser->finding->ranks));
+    return adviser->view->ending || hang->ended;
+}
+
+static bool is_within_reach(const adviser_t *adviser)
+{
+    return !was_ended(adviser) && ranks_contain(&adviser->summary->ending.fates[FATE_RUNNING].ranks,
+                                                ranks_first(&adviser->finding->ranks));
 }
 
 static bool add_debugger(adviser_t *adviser)
@@ -89,6 +93,8 @@ static void advise_on_hang(adviser_t *adviser)
         add_remedy(adviser);
     else if (!add_rerun(adviser, "check", "verify", "which compares the ranks' arguments"))
         add(adviser, "look at that rank's node and network, or try another MPI library", NULL);
+    if (was_ended(adviser) && has_record(adviser))
+        add(adviser, "to attach a debugger, run again without hang.action=abort", NULL);
 }
 
 static void advise_on_deadlock(adviser_t *adviser)

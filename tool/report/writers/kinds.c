@@ -8,14 +8,14 @@
 
 static const kind_t kinds[] = {
     {"hang", "The job stands still, and its ranks wait for a few.",
-     "find out why the code at this line does not end; if it is only slow, raise hang.after"},
+     "find out why the code there does not end; if it is only slow, raise hang.after"},
     {"deadlock", "Ranks wait for each other, and none of them can move.",
      "give each of these calls a partner that is reached, with the same tag and communicator; "
      "all ranks must call collectives in one order"},
     {"stall", "The job stood still for a while, and then moved on.",
      "if this pause is expected, raise hang.after"},
     {"crash", "A rank failed, which ended the job.",
-     "look at this line, and at what the rank printed last"},
+     "look at the code there, and at what the rank printed last"},
     {"anomaly", "A rank took longer than its peers, or than in a good run.",
      "look at the code that runs from this call to the next, and at this rank's share of the work"},
     {"corruption", "A message arrived with other data than was sent.", KEEP_BUFFER},

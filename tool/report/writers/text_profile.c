@@ -66,7 +66,7 @@ void report_text_shares(const page_t *page, const job_t *job)
 {
     const profile_t *profile = &job->summary.profile;
     const spread_t *shares = &profile->shares;
-    if (profile->time_count == 0 || (job->outcome == OUTCOME_HUNG && page->detail != DETAIL_ALL))
+    if (profile->time_count == 0)
         return;
     fprintf(page->out, "Time in MPI: %s", share_text(page, spread_mean(shares)));
     if (profile->time_count > 1)

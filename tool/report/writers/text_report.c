@@ -110,7 +110,8 @@ static void write_jobs(page_t *page, const view_t *view)
         write_chain(page, &job->summary.world);
         write_coverage(page, &job->summary.coverage);
         write_losses(page, job);
-        report_text_shares(page, job);
+        if (job->outcome < OUTCOME_HUNG || view->profile || page->detail == DETAIL_ALL)
+            report_text_shares(page, job);
         for (const method_t *const *method = methods_all(); *method != NULL; method++)
             if ((*method)->text != NULL)
                 (*method)->text(summary_peek(&job->summary, *method), page);
@@ -121,7 +122,6 @@ static void write_jobs(page_t *page, const view_t *view)
 static void write_ending(page_t *page, const view_t *view)
 {
     const run_t *run = view->run;
-    const char *directory = shell_path(run->path, page->pool);
     size_t notes = page_limit(page, run->note_count, 2, 3);
     if (notes > 0 || page->shortened || page->detail == DETAIL_BRIEF)
         fputc('\n', page->out);
@@ -131,12 +131,12 @@ static void write_ending(page_t *page, const view_t *view)
     const job_t *job = run->jobs.items[jobs_latest_launched(&run->jobs)];
     bool has_profile = job->summary.profile.layers.count > 0 && run->findings.count == 0;
     if (page->detail == DETAIL_BRIEF)
-        fprintf(page->out, "More: strata report %s%s\n", directory,
+        fprintf(page->out, "More: strata report %s%s\n", shell_path(run->path, page->pool),
                 has_profile ? " --profile" : "");
     else if (page->shortened && has_profile && !view->profile)
-        fprintf(page->out, "The whole profile: strata report %s --profile\n", directory);
+        fputs("--profile shows the whole profile, and --all everything.\n", page->out);
     else if (page->shortened)
-        fprintf(page->out, "Everything: strata report %s --all\n", directory);
+        fputs("--all shows everything.\n", page->out);
 }
 
 static void write_page(page_t page, const view_t *view)
