@@ -29,6 +29,8 @@ page_t page_open(FILE *out, detail_t detail, pool_t *pool)
 size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen)
 {
     size_t limit = page_is_brief(page) ? brief : screen;
+    if (page->detail == DETAIL_SCREEN && page->squeeze == SQUEEZE_LISTS)
+        limit = MAX(brief, (screen + 1) / 2);
     if (page->detail == DETAIL_ALL || count <= limit)
         return count;
     page->shortened = true;

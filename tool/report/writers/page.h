@@ -16,8 +16,8 @@ typedef enum detail {
 /* What gives way when a report would not fit a screen. */
 typedef enum squeeze {
     SQUEEZE_NOTHING,
-    SQUEEZE_LISTS,    /* they are as short as after a run */
-    SQUEEZE_FINDINGS, /* and all findings but the first lose their details */
+    SQUEEZE_LISTS,    /* they are about halved */
+    SQUEEZE_FINDINGS, /* lists are as after a run, and only the first finding has details */
 } squeeze_t;
 
 typedef struct page {

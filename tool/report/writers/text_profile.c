@@ -234,7 +234,7 @@ void report_text_profile(page_t *page, const job_t *job, bool whole)
                   : world_has_module(&job->summary.world, "hang") ? SHOW_TOP
                                                                   : SHOW_TABLES;
     bool beside_the_point = job->outcome >= OUTCOME_KILLED || growth->baseline_count > 0 ||
-                            page->squeeze >= SQUEEZE_FINDINGS;
+                            page->squeeze >= SQUEEZE_LISTS;
     page->shortened |= show == SHOW_TOP && profile->layers.count > 0;
     if (show != SHOW_TOP && profile->time_count > 1 &&
         page_limit(page, profile->time_count, 0, whole ? SOME_RANKS : FEW_RANKS) ==
