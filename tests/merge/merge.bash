@@ -47,8 +47,11 @@ merge_apart() {
 
 # Usage: reports [FLAG...]. Prints the report of ./run in each form, with its exit status.
 reports() {
+    rm -rf forms
+    mkdir forms
     "$STRATA" report run "$@" 2>&1 || echo "status $?"
-    rm -f pictures.dot
-    "$STRATA" report run --json --dot pictures.dot "$@" 2>&1 || echo "status $?"
-    [ ! -e pictures.dot ] || cat pictures.dot
+    "$STRATA" report run --all --html forms/html --dot forms/dot --sarif forms/sarif --csv forms/csv \
+        --folded forms/folded "$@" 2>&1 || echo "status $?"
+    "$STRATA" report run --json "$@" 2>&1 || echo "status $?"
+    cat forms/*
 }

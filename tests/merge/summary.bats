@@ -145,3 +145,35 @@ spread() {
     job "${slowed[@]}" "$STRATA" report run
     assert_lacks "$output$stderr" "reading node files"
 }
+
+# Starts a job that sleeps on another node, and sets `far` to its process.
+start_far() {
+    rm -rf run
+    env LD_PRELOAD="$LIBSTRATA $(library tests/hang/nodes.c)" NODE_NAME=far STRATA_WITH=profile \
+        STRATA_OUT="$PWD/run" "$(program tests/merge/sleeper.c)" >started 3>&- &
+    far=$!
+    until [ -s started ]; do
+        kill -0 $far
+        sleep 0.1
+    done
+}
+
+@test "a job that runs on another node is merged with a warning, until it is said to have ended" {
+    start_far
+    merge 0 run
+    kill -9 $far
+    assert_contains "$stderr" "the job is still running"
+    merge 0 run --ended
+    assert_lacks "$stderr" "still running"
+    assert_equal "$(report run .run.outcome)" killed
+}
+
+# bats test_tags=slow
+@test "a job that was killed on another node is waited for, and is not taken for running" {
+    start_far
+    kill -9 $far
+    assert_equal "$(report run .run.outcome)" running
+    merge 0 run
+    rm run/node-*
+    assert_equal "$(report run .run.outcome)" killed
+}
