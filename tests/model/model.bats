@@ -23,7 +23,7 @@ steps() {
 
 # Usage: anomalies FILTER DIRECTORY [ARGUMENT...]. Applies the filter to each anomaly.
 anomalies() {
-    "$STRATA" report "${@:2}" --json | jq -c "$ANOMALIES | map($1)"
+    report "$2" "$ANOMALIES | map($1)" "${@:3}"
 }
 
 @test "a rank that sleeps is named with its phase and lines, and those that wait are not" {

@@ -1,7 +1,7 @@
 /* The writers, on made-up findings and on a job that is too large to show whole. */
 #include "tests/report/fixture.h"
 
-#include "tool/report/writers/page.h"
+#include "tool/report/writers/shell.h"
 
 static void tell_of(actor_t *who, const char *kind, strata_blame_t blame, uint64_t offset)
 {
@@ -76,6 +76,25 @@ static void no_cell_starts_a_formula_and_no_frame_ends_in_a_weight(void **state)
     assert_has(report_with("--folded=-"), "?;a-b_7 1\n?;a:\"@b 2\n");
 }
 
+static size_t lines_on_screen(const char *rows, const char *columns)
+{
+    setenv("LINES", rows, 1);
+    setenv("COLUMNS", columns, 1);
+    size_t lines = 0, width = strtoul(columns, NULL, 10);
+    for (const char *line = report_with(NULL); *line != '\0'; line = strchr(line, '\n') + 1)
+        lines += 1 + (strcspn(line, "\n") - (*line != '\n')) / width;
+    return lines;
+}
+
+static void a_path_is_never_taken_for_a_flag(void **state)
+{
+    (void)state;
+    pool_t pool = {0};
+    assert_string_equal(shell_path("-rf x", &pool), "./'-rf x'");
+    assert_string_equal(shell_path("~/a", &pool), "'~/a'");
+    pool_free(&pool);
+}
+
 static void a_large_irregular_job_fits_a_screen_and_a_small_document(void **state)
 {
     (void)state;
@@ -90,8 +109,10 @@ static void a_large_irregular_job_fits_a_screen_and_a_small_document(void **stat
         tell_of(&who, kinds[site % 5], STRATA_BLAME_APPLICATION, site);
         save(who);
     }
-    assert_in_range(page_height(report_with(NULL)), 20, 40);
+    assert_in_range(lines_on_screen("40", "100"), 24, 39);
     assert_has(fixture.out, "and 35 more findings");
+    assert_in_range(lines_on_screen("24", "80"), 10, 23);
+    assert_has(fixture.out, "next:");
 
     assert_int_equal(report(), 1);
     assert_at("run.mpi_share.ranks.#", "1024");
@@ -108,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_kind_has_its_next_step),
         TEST(no_cell_starts_a_formula_and_no_frame_ends_in_a_weight),
+        cmocka_unit_test(a_path_is_never_taken_for_a_flag),
         TEST(a_large_irregular_job_fits_a_screen_and_a_small_document),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

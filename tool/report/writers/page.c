@@ -6,15 +6,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 enum {
     PAGE_WIDTH = 100,
+    PAGE_HEIGHT = 40,
+    LEAST_EXTENT = 20,
     INDENT = 4,
     NARROW_PATH = 24,
     NARROW_FUNCTION = 32,
 };
+
+/* The variable overrides the terminal, as POSIX has it. */
+static size_t extent_of(const char *variable, size_t of_terminal, size_t usual)
+{
+    const char *text = getenv(variable);
+    long given = text != NULL ? strtol(text, NULL, 10) : 0;
+    return MAX(given > 0 ? (size_t)given : of_terminal > 0 ? of_terminal : usual, LEAST_EXTENT);
+}
 
 page_t page_open(FILE *out, detail_t detail, pool_t *pool)
 {
@@ -22,8 +33,16 @@ page_t page_open(FILE *out, detail_t detail, pool_t *pool)
     bool terminal = isatty(fileno(out));
     bool styled = terminal && kind != NULL && strcmp(kind, "dumb") != 0 &&
                   (no_color == NULL || no_color[0] == '\0');
-    return (page_t){
-        .out = out, .pool = pool, .detail = detail, .terminal = terminal, .styled = styled};
+    struct winsize window = {0};
+    if (terminal)
+        ioctl(fileno(out), TIOCGWINSZ, &window);
+    return (page_t){.out = out,
+                    .pool = pool,
+                    .detail = detail,
+                    .terminal = terminal,
+                    .styled = styled,
+                    .rows = extent_of("LINES", window.ws_row, PAGE_HEIGHT),
+                    .columns = extent_of("COLUMNS", window.ws_col, PAGE_WIDTH)};
 }
 
 size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen)
@@ -63,7 +82,7 @@ static size_t width_of(const char *text)
     return width;
 }
 
-size_t page_height(const char *text)
+size_t page_height(const char *text, size_t columns)
 {
     size_t lines = 0, column = 0;
     for (; *text != '\0'; text++) {
@@ -71,7 +90,7 @@ size_t page_height(const char *text)
             text += strcspn(text + 1, "m") + (strchr(text, 'm') != NULL);
         else if (*text != '\n')
             column += starts_character(*text);
-        if (*text == '\n' || column > PAGE_WIDTH) {
+        if (*text == '\n' || column > columns) {
             lines++;
             column = *text != '\n';
         }
@@ -83,7 +102,7 @@ void page_paragraph(const page_t *page, size_t column, const char *text)
 {
     while (page->terminal && *text != '\0') {
         size_t length = 1 + strcspn(text + 1, " ");
-        if (column + length > PAGE_WIDTH && *text == ' ') {
+        if (column + length > MIN(page->columns, PAGE_WIDTH) && *text == ' ') {
             fprintf(page->out, "\n%*s", INDENT - 1, "");
             column = INDENT - 1;
         }

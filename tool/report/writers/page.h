@@ -18,6 +18,8 @@ typedef enum squeeze {
     SQUEEZE_NOTHING,
     SQUEEZE_LISTS,    /* they are about halved */
     SQUEEZE_FINDINGS, /* lists are as after a run, and only the first finding has details */
+    SQUEEZE_SECTIONS, /* the methods' parts are left out, if there is a finding */
+    SQUEEZE_MOST,     /* two findings, and a source line without its neighbours */
 } squeeze_t;
 
 typedef struct page {
@@ -28,6 +30,7 @@ typedef struct page {
     bool styled;
     bool shortened; /* something was left out that --all shows */
     squeeze_t squeeze;
+    size_t rows, columns; /* of the screen */
 } page_t;
 
 typedef enum style {
@@ -45,8 +48,8 @@ static inline bool page_is_brief(const page_t *page)
     return page->detail == DETAIL_BRIEF || page->squeeze >= SQUEEZE_LISTS;
 }
 
-/* The lines that a text takes on a terminal. */
-size_t page_height(const char *text);
+/* The lines that a text takes on a terminal that wide. */
+size_t page_height(const char *text, size_t columns);
 
 /* How many of `count` items to show, given the limits of the first two levels of detail. */
 size_t page_limit(page_t *page, size_t count, size_t brief, size_t screen);

@@ -66,7 +66,9 @@ static void write_circumstances(page_t *page, const finding_t *finding, bool fir
             fprintf(page->out, ", %s", page_counted(page, finding->count, "time"));
         fputc('\n', page->out);
     }
-    size_t few = page->squeeze < SQUEEZE_FINDINGS ? 6 : first ? 3 : 1;
+    size_t few = page->squeeze < SQUEEZE_FINDINGS ? 6
+                 : first                          ? 3 - (page->squeeze == SQUEEZE_MOST)
+                                                  : 1;
     size_t shown = page_limit(page, finding->related_count, few, 8);
     for (size_t i = 0; i < shown; i++)
         write_related(page, &finding->related[i]);
@@ -114,8 +116,9 @@ static void write_finding(preface_t *preface, const finding_t *finding)
     if (finding->where != NULL)
         fprintf(page->out, "    at %s\n", page_place(page, finding->where, false));
     if (in_full)
-        write_excerpt(preface, finding->where,
-                      first || page->detail == DETAIL_ALL ? NEIGHBOURS : 0);
+        write_excerpt(
+            preface, finding->where,
+            (first && page->squeeze < SQUEEZE_MOST) || page->detail == DETAIL_ALL ? NEIGHBOURS : 0);
     write_circumstances(page, finding, first);
     if (in_full)
         write_advice(preface, finding);
@@ -126,7 +129,7 @@ void report_text_findings(page_t *page, const view_t *view)
 {
     const findings_t *findings = &view->run->findings;
     preface_t preface = {page, view, {0}};
-    size_t most = page->detail == DETAIL_BRIEF ? 3 : 5;
+    size_t most = page->squeeze == SQUEEZE_MOST ? 2 : page->detail == DETAIL_BRIEF ? 3 : 5;
     size_t shown = page_limit(page, findings->count, most, most);
     for (size_t i = 0; i < shown; i++) {
         write_finding(&preface, &findings->items[i]);

@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SCREEN_HEIGHT = 40
-};
-
 static const char *program_names(page_t *page, const world_t *world)
 {
     const program_t **programs = world_programs(world);
@@ -83,6 +79,18 @@ static void write_losses(const page_t *page, const job_t *job)
                                    RECORD_SAVE_SECONDS, ranks_phrase(vanished, page->pool)));
 }
 
+static void write_sections(page_t *page, const view_t *view, const job_t *job)
+{
+    write_coverage(page, &job->summary.coverage);
+    write_losses(page, job);
+    if (job->outcome < OUTCOME_HUNG || view->profile || page->detail == DETAIL_ALL)
+        report_text_shares(page, job);
+    for (const method_t *const *method = methods_all(); *method != NULL; method++)
+        if ((*method)->text != NULL)
+            (*method)->text(summary_peek(&job->summary, *method), page);
+    report_text_profile(page, job, view->profile);
+}
+
 /* To stay near one screen, the latest jobs are listed and one gets its tables: the latest that was
  * launched. */
 static void write_jobs(page_t *page, const view_t *view)
@@ -108,14 +116,10 @@ static void write_jobs(page_t *page, const view_t *view)
             fputc('\n', page->out);
         write_headline(page, job, jobs->count > 1 ? i + 1 : 0);
         write_chain(page, &job->summary.world);
-        write_coverage(page, &job->summary.coverage);
-        write_losses(page, job);
-        if (job->outcome < OUTCOME_HUNG || view->profile || page->detail == DETAIL_ALL)
-            report_text_shares(page, job);
-        for (const method_t *const *method = methods_all(); *method != NULL; method++)
-            if ((*method)->text != NULL)
-                (*method)->text(summary_peek(&job->summary, *method), page);
-        report_text_profile(page, job, view->profile);
+        if (page->squeeze >= SQUEEZE_SECTIONS && view->run->findings.count > 0)
+            page->shortened = true;
+        else
+            write_sections(page, view, job);
     }
 }
 
@@ -156,16 +160,16 @@ static bool fits(page_t page, const view_t *view)
     write_page(page, view);
     if (fclose(page.out) != 0)
         heap_exhausted();
-    size_t height = page_height(text);
+    size_t height = page_height(text, page.columns);
     free(text);
-    return height <= SCREEN_HEIGHT;
+    return height < page.rows; /* the prompt needs one */
 }
 
 bool report_text_write(const view_t *view, FILE *out)
 {
     page_t page = page_open(out, view->detail, view->run->pool);
     bool bounded = view->detail != DETAIL_ALL && !view->profile;
-    while (bounded && page.squeeze < SQUEEZE_FINDINGS && !fits(page, view))
+    while (bounded && page.squeeze < SQUEEZE_MOST && !fits(page, view))
         page.squeeze++;
     write_page(page, view);
     return true;

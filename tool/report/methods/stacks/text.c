@@ -196,7 +196,7 @@ static void write_classes(page_t *page, const stacks_state_t *state)
     if (count < 2 || page->detail == DETAIL_BRIEF)
         return;
     const rank_class_t **classes = stacks_classes(state);
-    size_t shown = page_limit(page, count, 0, LISTED_CLASSES);
+    size_t shown = page_limit(page, count, LISTED_CLASSES / 2, LISTED_CLASSES);
     char *text = heap_format("%s classes of ranks; one of each:", page_count(page, count));
     for (size_t i = 0; i < shown; i++) {
         const ranks_t *ranks = &classes[i]->ranks;
