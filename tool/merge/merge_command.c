@@ -149,6 +149,7 @@ int merge_command(const cli_t *cli)
     options.tree.progress |= crew_has_terminal();
     crew_t crew = crew_join(cli, options.mpi);
     run_t run = run_begin(&(run_request_t){.directory = options.directory,
+                                           .with_maps = true,
                                            .symbol_folders = options.folders.items,
                                            .symbol_folder_count = options.folders.count});
     inventory_t seen = {0};

@@ -38,6 +38,14 @@ const char *outputs_add(outputs_t *outputs, const char *format, const char *path
     return NULL;
 }
 
+bool outputs_have(const outputs_t *outputs, const char *format)
+{
+    for (size_t i = 0; formats[i].name != NULL; i++)
+        if (strcmp(formats[i].name, format) == 0)
+            return outputs->paths[i] != NULL;
+    return false;
+}
+
 static bool write_to(const char *path, writer_t *write, const view_t *view)
 {
     bool is_file = strcmp(path, OUTPUTS_STDOUT) != 0;

@@ -22,6 +22,8 @@ const char *outputs_format(size_t index);
  */
 const char *outputs_add(outputs_t *outputs, const char *format, const char *path);
 
+bool outputs_have(const outputs_t *outputs, const char *format);
+
 /* Writes them all, and with `text` that too if stdout is free. False, after a message, if one
  * failed. */
 bool outputs_write(const outputs_t *outputs, const view_t *view, bool text);

@@ -183,6 +183,7 @@ int report_command(int argc, char **argv)
         &(cli_t){.arena = &arena, .command = argv[0], .help = help, .argc = argc, .argv = argv});
     run_t run = run_read(&(run_request_t){.directory = options.directory,
                                           .signs = LIVENESS_ANY,
+                                          .with_maps = outputs_have(&options.outputs, "html"),
                                           .symbol_folders = options.symbols.items,
                                           .symbol_folder_count = options.symbols.count,
                                           .baselines = options.baselines.items,

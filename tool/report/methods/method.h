@@ -26,6 +26,7 @@ typedef struct study {
     const baseline_t *baselines;
     size_t baseline_count;
     bool of_baseline; /* the run is itself one, and its findings will not be shown */
+    bool with_maps;   /* false if neither a page nor a summary will be written */
     const char *const *settings;
     size_t setting_count;
 } study_t;

@@ -66,8 +66,10 @@ run_t run_begin(const run_request_t *request)
     run_t run = {.pool = heap_zeroed(sizeof(pool_t)), .path = request->directory};
     run.directory = pool_text(run.pool, run.path);
     run.mark = mark_read(run.path);
-    run.study = (study_t){
-        .pool = run.pool, .settings = request->settings, .setting_count = request->setting_count};
+    run.study = (study_t){.pool = run.pool,
+                          .with_maps = request->with_maps,
+                          .settings = request->settings,
+                          .setting_count = request->setting_count};
     if (!request->without_symbols)
         run.symbols =
             symbols_create(run.pool, request->symbol_folders, request->symbol_folder_count);

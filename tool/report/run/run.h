@@ -13,6 +13,7 @@ typedef struct run_request {
     const char *const *symbol_folders;
     size_t symbol_folder_count;
     bool without_symbols; /* opens no binary, and leaves every place unknown */
+    bool with_maps;       /* gathers what only the HTML report shows */
     bool quiet;           /* shows no progress */
     const char *const *baselines;
     size_t baseline_count;

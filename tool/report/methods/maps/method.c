@@ -71,7 +71,7 @@ static void add_process(void *state, const process_t *process, summary_t *summar
 {
     (void)summary;
     uint64_t size = process->record.size;
-    if (study->of_baseline || size > UINT32_MAX || process->rank >= size)
+    if (!study->with_maps || study->of_baseline || size > UINT32_MAX || process->rank >= size)
         return;
     profile_head_t head = fullest_head(process);
     if (!head.has_times)

@@ -13,15 +13,6 @@ enum {
     CHART_LIMIT = 6, /* others fill up to this */
 };
 
-/* Whole numbers keep all their digits. */
-static json_t *figure(double value)
-{
-    if (!isfinite(value))
-        return json_null();
-    return fabs(value) >= 1000 && fabs(value) < 0x1p53 ? json_integer(llround(value))
-                                                       : json_real(value);
-}
-
 /* Ranks, unless only a size varies. Gives the index of that size, or -1. */
 static int axis_of(const training_t *training)
 {
@@ -38,7 +29,7 @@ static json_t *point(const census_t *census, int axis, double value)
     const controls_t *controls = &census->controls;
     return json_pack("[o, o]",
                      report_json_number(axis < 0 ? controls->ranks : controls->sizes[axis]),
-                     figure(value));
+                     html_figure(value));
 }
 
 static double value_in(const census_t *census, const deviation_t *shown)
@@ -50,10 +41,12 @@ static double value_in(const census_t *census, const deviation_t *shown)
 static json_t *feature_chart(const sheet_t *sheet, const training_t *training,
                              const deviation_t *shown)
 {
-    static const char *const scopes[ASPECTS] = {
-        [ASPECT_EVERY] = "on each rank",          [ASPECT_ROOT] = "on rank 0",
-        [ASPECT_HIGHEST] = "on the highest rank", [ASPECT_LOWEST] = "on the lowest rank",
-        [ASPECT_TOTAL] = "on all ranks",          [ASPECT_MEAN] = "on the mean rank"};
+    static const char *const scopes[ASPECTS] = {[ASPECT_EVERY] = "on each rank",
+                                                [ASPECT_ROOT] = "on rank 0",
+                                                [ASPECT_HIGHEST] = "on the rank with the most",
+                                                [ASPECT_LOWEST] = "on the rank with the least",
+                                                [ASPECT_TOTAL] = "on all ranks",
+                                                [ASPECT_MEAN] = "per rank, on average"};
     int axis = axis_of(training);
     json_t *points = json_array();
     for (size_t i = 0; i < training->run_count; i++)
@@ -73,7 +66,7 @@ static void add_deviations(json_t *charts, const sheet_t *sheet, const outlook_t
         if (deviation->finding == 0)
             break;
         json_t *chart = feature_chart(sheet, &outlook->training, deviation);
-        report_json_set(chart, "predicted", figure(deviation->predicted));
+        report_json_set(chart, "predicted", html_figure(deviation->predicted));
         report_json_set(chart, "curve", json_string(deviation->curve));
         json_array_append_new(charts, chart);
     }
@@ -107,7 +100,7 @@ static void add_busiest(json_t *charts, const sheet_t *sheet, const outlook_t *o
             continue;
         deviation_t shown = {.feature = feature, .where = feature->where, .aspect = ASPECT_MEAN};
         shown.observed = value_in(census, &shown);
-        if (isfinite(shown.observed))
+        if (shown.observed > 1)
             HEAP_PUSH(plain, count) = shown;
     }
     heap_sort(plain, count, sizeof(*plain), by_observed);
@@ -121,7 +114,7 @@ static json_t *time_point(const summary_t *summary, bool in_mpi)
     const spread_t *shares = &summary->profile.shares;
     double share = !in_mpi ? 1 : shares->samples > 0 ? spread_mean(shares) / SHARE_WHOLE : NAN;
     return json_pack("[I, o]", (json_int_t)world_size(&summary->world),
-                     figure(share * (double)summary->world.elapsed_ns));
+                     html_figure(share * (double)summary->world.elapsed_ns));
 }
 
 static void add_times(json_t *charts, const sheet_t *sheet, bool in_mpi)
@@ -136,10 +129,11 @@ static void add_times(json_t *charts, const sheet_t *sheet, bool in_mpi)
     }
     if (other_sizes && (!in_mpi || sheet->summary->profile.shares.samples > 0))
         json_array_append_new(
-            charts, json_pack("{s:s, s:s, s:s, s:s, s:O, s:o}", "title",
-                              in_mpi ? "Time in MPI" : "The run's time", "unit", "time", "scope",
-                              in_mpi ? "on the mean rank" : "on the slowest rank", "axis", "ranks",
-                              "points", points, "now", time_point(sheet->summary, in_mpi)));
+            charts,
+            json_pack("{s:s, s:s, s:s, s:s, s:O, s:o}", "title",
+                      in_mpi ? "In MPI" : "The whole run", "unit", "time", "scope",
+                      in_mpi ? "per rank, on average" : "on the slowest rank", "axis", "ranks",
+                      "points", points, "now", time_point(sheet->summary, in_mpi)));
     json_decref(points);
 }
 

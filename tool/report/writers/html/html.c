@@ -3,6 +3,7 @@
 
 #include "tool/report/base/heap.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,14 @@ static const unsigned char shell[] = {
 #include "html_page.inc"
     0};
 static const char slot[] = "\"DATA\"";
+
+json_t *html_figure(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return fabs(value) >= 1000 && fabs(value) < 0x1p53 ? json_integer(llround(value))
+                                                       : json_real(value);
+}
 
 /* A finding on all ranks points at none. */
 static ranks_t suspects_of(const run_t *run, size_t index)

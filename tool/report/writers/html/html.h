@@ -27,6 +27,9 @@ json_t *html_matrix(const sheet_t *sheet);
 json_t *html_profile(const sheet_t *sheet);
 json_t *html_curves(const sheet_t *sheet);
 
+/* Other reals are written with four digits; this keeps the whole part. Null if it is not finite. */
+json_t *html_figure(double value);
+
 /* Both give NULL for nothing. */
 static inline const char *html_place(const page_t *page, const place_t *place)
 {

@@ -41,17 +41,21 @@ static void add_change(json_t *row, const compared_t *site)
 {
     static const char *const names[] = {
         [MEASURE_COUNT] = "calls", [MEASURE_BYTES] = "bytes", [MEASURE_NS] = "time"};
+    report_json_set(row, "change", json_string(growth_shift_name(site->shift)));
+    if (site->shift == SHIFT_NONE)
+        return;
     json_t *grew = json_array();
     for (size_t i = 0; i < MEASURE_LIMIT; i++)
         if (site->grew[i])
             json_array_append_new(grew, json_string(names[i]));
     report_json_set(row, "grew", grew);
-    report_json_set(row, "change", json_string(growth_shift_name(site->shift)));
     report_json_set(row, "gained", json_real(site->gained_ns));
     if (site->then != NULL)
         report_json_set(row, "before",
-                        json_pack("{s:f, s:f, s:f}", "count", site->mean[MEASURE_COUNT], "bytes",
-                                  site->mean[MEASURE_BYTES], "ns", site->mean[MEASURE_NS]));
+                        json_pack("{s:o, s:o, s:o}", "count",
+                                  html_figure(site->mean[MEASURE_COUNT]), "bytes",
+                                  html_figure(site->mean[MEASURE_BYTES]), "ns",
+                                  html_figure(site->mean[MEASURE_NS])));
 }
 
 /* `site` is NULL if the tally was not compared. */

@@ -21,6 +21,10 @@ json_t *html_regions(const sheet_t *sheet)
     json_t *regions = json_array();
     for (size_t i = 0; i < edges->count && i < ROW_LIMIT; i++) {
         const ranked_edge_t *edge = &edges->items[i];
+        /* What is tiny beside the first is noise. */
+        if (edge->observed - edge->expected <
+            (edges->items->observed - edges->items->expected) / 50)
+            continue;
         json_array_append_new(
             regions, json_pack("{s:I, s:o, s:o, s:f, s:f, s:s*}", "rank", (json_int_t)edge->rank,
                                "from", call_data(&sheet->page, &edge->from), "to",

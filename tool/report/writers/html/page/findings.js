@@ -24,6 +24,12 @@ function stepsOf(steps) {
         el('li', capital(text), command ? [':', el('pre.command', command)] : '.')));
 }
 
+// Of a long message only the first clause is a headline.
+function messageOf(message) {
+    const [, head, rest] = message.length > 100 && /^(.{20,}?[:;.])( .*)$/.exec(message) || [null, message];
+    return el('span.message', el('strong', head), rest);
+}
+
 function findingOf(finding, index, severalJobs) {
     const {severity, kind, blame, message, ranks, call, where, excerpt} = finding;
     const blames = {application: 'the fault is in the program', library: 'the fault is in a library'};
@@ -34,7 +40,7 @@ function findingOf(finding, index, severalJobs) {
         el('summary',
             el('span.kind', `${severity}: ${kind}`),
             el('span.facts', facts.filter(fact => fact).join(' \u00b7 ')),
-            el('span.message', message)),
+            messageOf(message)),
         el('dl',
             where && row('At', place(where), excerptOf(excerpt)),
             finding.related.length > 0 && row('With', relatedOf(finding)),

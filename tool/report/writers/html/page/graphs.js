@@ -59,8 +59,8 @@ function routeOf(edge, across) {
     const [from, ...rest] = edge.path.map(bounds), to = rest.at(-1);
     const apart = edge.to.position - edge.from.position;
     if (edge.from === edge.to)
-        return `M${at(from.near, from.v - 10)} C${at(from.near - 30, from.v - 24)} ` +
-            `${at(from.near - 30, from.v + 24)} ${at(from.near - 2, from.v + 10)}`;
+        return `M${at(from.near, from.low + 8)} C${at(from.near - 26, from.low)} ` +
+            `${at(from.near - 26, from.low + 30)} ${at(from.near - 2, from.low + 22)}`;
     if (edge.from.layer === edge.to.layer && apart === 1)
         return `M${at(from.mid, from.high)} L${at(from.mid, to.low - 2)}`;
     if (edge.from.layer === edge.to.layer) {
@@ -70,7 +70,8 @@ function routeOf(edge, across) {
     let route = `M${at(from.near, from.v)}`, last = from;
     for (const next of rest) {
         const half = (last.near + next.far) / 2;
-        const v = next.v + (next === to ? Math.max(-18, Math.min(18, (last.v - next.v) / 8)) : 0);
+        const play = Math.max((next.high - next.low) / 2 - 16, 0); // an arrow is straight if it can be
+        const v = next.v + Math.max(-play, Math.min(play, last.v - next.v));
         route += ` C${at(half, last.v)} ${at(half, v)} ${at(next.far + 10, v)}`;
         route += ` L${at(next === to ? next.far + 2 : next.near, v)}`;
         last = next;
@@ -104,6 +105,7 @@ function graphOf(id, picture, verb) {
         layers.map(layer => el('.layer', layer.map(item => item.box))));
     const draw = () => edges.map(edge => routeOf(edge, across))
         .forEach((route, i) => arrows[i].setAttribute('d', route));
+    queueMicrotask(draw); // by then it is in the page
     new ResizeObserver(draw).observe(graph);
     return el('.scroller', {tabindex: 0}, graph);
 }
@@ -120,7 +122,7 @@ function waitsSection({graphs: {waits, groupCount}}) {
 }
 
 function progressSection({graphs: {progress}}) {
-    return progress && section('progress', 'Progress',
+    return progress?.edges.length > 0 && section('progress', 'Progress',
         'Each arrow points to ranks that are behind. The least progressed are the first to look at.',
         null, graphOf('progress', progress, 'is ahead of'));
 }

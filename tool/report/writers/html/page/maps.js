@@ -21,9 +21,9 @@ function heatSection(job) {
         const head = `${capital(binName(along, x))}, ${folded ? `phases ${y}\u2013${phases - 1}` : `phase ${y}`}`;
         if (!cell)
             return `${head}: no record.`;
-        const figures = `${time(cell.mean)} computing, ${time(cell.inside)} in MPI`;
+        const figures = `${time(cell.mean)} outside MPI, ${time(cell.inside)} in it`;
         return width === 1 ? `${head}: ${figures}.` :
-            `${head}: ${figures} on average. Rank ${x * width + cell.offset} computed longest: ${time(cell.most)}.`;
+            `${head}: ${figures} on average. Rank ${x * width + cell.offset} was outside longest: ${time(cell.most)}.`;
     }
 
     const grid = gridOf({
@@ -36,12 +36,12 @@ function heatSection(job) {
         const top = largest(cells.map(cell => cell[key]), Math.max(faint, 1));
         grid.paint((x, y) => rows[y][x] && rows[y][x][key] / top, '0', time(top));
     }
-    const measures = {'Computing': 'most', 'Beyond the median': 'excess', 'In MPI': 'inside'};
+    const measures = {'Outside MPI': 'most', 'Beyond the median': 'excess', 'In MPI': 'inside'};
     return section('heat', 'Ranks by phase', [
-        'The time of each rank outside MPI and in it. The ranks that compute longest keep the others waiting.',
-        width > 1 && ` A column holds ${count(width)} ranks, and shows the one that computed longest.`,
+        'A rank that stays outside MPI for longer keeps the others waiting.',
+        width > 1 && ` A column holds ${count(width)} ranks, and shows the one that was outside longest, or their mean time in MPI.`,
         phases === 1 && [' Each call of ', code('MPI_Pcontrol'), ' would start a new phase.'],
-    ], switcher('Measure', measures, show, job.suspects.length > 0 ? 1 : 0), grid.node);
+    ], switcher('Measure', measures, show, cells.some(cell => cell.excess > 2 * faint) ? 1 : 0), grid.node);
 }
 
 function matrixSection(job) {

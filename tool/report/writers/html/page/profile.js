@@ -3,7 +3,7 @@
 const FIRST_ROWS = 15;
 
 function changeOf({change, grew, gained}) {
-    if (change === undefined || change === 'same')
+    if (gained === undefined)
         return '';
     return el(change === 'grew' || change === 'new' ? 'span.worse' : 'span',
         `${gained < 0 ? '\u2212' : '+'}${time(Math.abs(gained))}`,
@@ -14,7 +14,7 @@ function changeOf({change, grew, gained}) {
 function profileColumns(table) {
     const figure = (title, key, format) => ({title, key, numeric: true, show: row => [
         row[key] ? format(row[key]) : '\u2013',
-        row.change !== 'same' && row.before?.[key] > 0 && el('small', `was ${format(row.before[key])}`),
+        row.before?.[key] > 0 && row.before[key] !== row[key] && el('small', `was ${format(row.before[key])}`),
     ]});
     const has = key => table.rows.some(row => row[key] !== undefined);
     const share = row => row.ns / table.ns || 0;
@@ -47,7 +47,8 @@ function profileTable(table, filter) {
     function refresh() {
         const words = filter.value.toLowerCase().split(/\s+/);
         const rows = table.rows.filter(row =>
-            words.every(word => `${row.call} ${row.where ?? ''}`.toLowerCase().includes(word))).sort(compare);
+            words.every(word => `${row.call} ${row.where ?? ''}`.toLowerCase().includes(word)))
+            .sort((a, b) => compare(a, b) || b.ns - a.ns);
         for (const column of columns)
             column.head.ariaSort = column === sorting ? (descending ? 'descending' : 'ascending') : null;
         body.replaceChildren(...rows.slice(0, limit).map(row =>

@@ -3,12 +3,12 @@
 function regionsSection({regions}) {
     const call = ({call: name, where}) => [code(name), el('br'), place(where)];
     return regions && section('regions', 'Slow regions',
-        `The most unusual visits in ${regions[0].phase}, from one MPI call to the end of the next.`, null,
+        `The most unusual times between two MPI calls, in ${regions[0].phase}.`, null,
         el('.scroller', plainTable([
             ['Rank', row => String(row.rank), true],
             ['From', row => call(row.from)],
             ['To', row => call(row.to)],
             ['Usually', row => time(row.usual), true],
-            ['This visit', row => time(row.longest), true],
+            ['At worst', row => time(row.longest), true],
         ], regions)));
 }
