@@ -49,7 +49,8 @@ spread() {
     merge_apart idle n0 n1 n1 n2 n3
     assert_status 0
     assert_equal "$(echo ./*/run/summary)" ./idle/run/summary
-    diff expected <(cd idle && reports)
+    rm -r run && mv idle/run run
+    diff expected <(reports)
 }
 
 @test "a merge that misses nodes says so, and a later one adds them" {
@@ -59,7 +60,8 @@ spread() {
     assert_equal "$(report n0/run .run.missing_ranks)" 2-3
     merge_apart n0 n2 n3
     assert_contains "$stderr" "no process sees 1 file of the earlier summary"
-    diff expected <(cd n0 && reports)
+    rm -r run && mv n0/run run
+    diff expected <(reports)
 }
 
 @test "only the root of the tree opens the program, and only once" {
