@@ -128,7 +128,7 @@ void archive_text(archive_t *archive, const char **text)
     if (is_new && archive->reading) {
         thing = cursor_text(&archive->rest, symbols_pool(archive->symbols));
         HEAP_PUSH(archive->texts, archive->text_count) = thing;
-    } else if (is_new) {
+    } else if (is_new && thing != NULL) {
         archive_bytes(archive, (void *)thing, archive_number(archive, strlen(thing)));
     }
     *text = thing;

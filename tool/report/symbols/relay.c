@@ -18,7 +18,7 @@ void symbols_set_relay(symbols_t *symbols, symbols_relay_t relay)
 static void archive_binary(archive_t *archive, void *item, void *context)
 {
     known_binary_t **known = item;
-    object_t object = archive->reading ? (object_t){0} : (*known)->object;
+    object_t object = *known != NULL ? (*known)->object : (object_t){0};
     (void)context;
     archive_object(archive, &object);
     *known = archive_failed(archive) ? NULL : symbols_know(archive->symbols, &object);
