@@ -123,6 +123,7 @@ typedef struct record_process {
     /* The section may end before these. */
     uint64_t run;        /* equal in all launches into one directory; 0 if unknown */
     uint64_t clock_lead; /* seconds that the wall clock is ahead of the file's times; signed */
+    uint64_t outlived;   /* the rank plus one that it saw die before any other of the node, or 0 */
 } record_process_t;
 
 #endif

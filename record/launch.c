@@ -104,6 +104,14 @@ uint64_t launch_start_ticks(pid_t pid)
     return stat_field(pid, 22);
 }
 
+bool launch_is_at_rest(pid_t pid)
+{
+    char text[128];
+    read_of_process(pid, "stat", text, sizeof(text));
+    const char *at = strrchr(text, ')');
+    return at != NULL && at[1] == ' ' && (at[2] == 'S' || at[2] == 'T');
+}
+
 uint64_t launch_node(void)
 {
     char text[HOST_NAME_MAX + 1] = "";
@@ -186,12 +194,15 @@ static bool shares_variable(pid_t pid, const char *variable)
 
 /* The launcher is the nearest ancestor that is not itself a part of this rank, as a wrapper script
  * is. */
-static pid_t find_launcher(const launcher_kind_t *kind, uint64_t *job)
+static void find_launcher(const launcher_kind_t *kind, launch_t *launch)
 {
     pid_t pid = getppid();
-    while (pid > 1 && !hash_hydra_job(pid, job) && shares_variable(pid, kind->rank))
-        pid = (pid_t)stat_field(pid, 4);
-    return pid;
+    for (; pid > 1; pid = (pid_t)stat_field(pid, 4)) {
+        launch->abrupt = hash_hydra_job(pid, &launch->job);
+        if (launch->abrupt || !shares_variable(pid, kind->rank))
+            break;
+    }
+    launch->launcher_pid = pid;
 }
 
 launch_t launch_identify(void)
@@ -207,7 +218,7 @@ launch_t launch_identify(void)
         launch.local_rank = number_in(kind->local_rank);
         for (size_t i = 0; i < JOB_VARIABLES && kind->job[i] != NULL; i++)
             launch.job = hash_text(launch.job, getenv(kind->job[i]));
-        launch.launcher_pid = find_launcher(kind, &launch.job);
+        find_launcher(kind, &launch);
     }
     char traits[64];
     snprintf(traits, sizeof(traits), "%" PRIx64 " %ld %" PRIx64, launch_node(),

@@ -11,6 +11,7 @@
 typedef struct launch {
     bool launched; /* by an MPI launcher; otherwise the process is a job of its own */
     bool spawned;  /* by MPI_Comm_spawn */
+    bool abrupt;   /* when a rank dies, the launcher kills the others without warning */
     int rank;      /* -1 if the launcher does not say, as are the next two */
     int size;
     int local_rank;
@@ -45,6 +46,9 @@ uint64_t launch_node(void);
 
 /* When the process began, in clock ticks since boot; 0 if it is gone or a zombie. */
 uint64_t launch_start_ticks(pid_t pid);
+
+/* Whether the process sleeps or is stopped. */
+bool launch_is_at_rest(pid_t pid);
 
 /* Folds bytes into an identity. */
 uint64_t launch_hash(uint64_t hash, const void *bytes, size_t size);

@@ -138,6 +138,7 @@ void record_process_write(strata_record_t *record, const record_process_t *proce
         strata_record_string(record, strings[i]);
     strata_record_number(record, process->run);
     strata_record_number(record, process->clock_lead);
+    strata_record_number(record, process->outlived);
     record_section_end(record);
 }
 

@@ -10,6 +10,7 @@
 #include "core/run/journal.h"
 #include "core/run/node_file.h"
 #include "core/run/saver.h"
+#include "core/run/sentry.h"
 #include "core/run/signals.h"
 #include "core/run/world.h"
 
@@ -86,6 +87,7 @@ void life_started(bool world)
     /* A program may open any number of sessions, and a slot does not make the file grow. */
     journal_write(world ? RECORD_SNAPSHOT : RECORD_SLOT, snapshot_write, NULL);
     saver_start();
+    sentry_start();
 }
 
 bool life_is_last(void)

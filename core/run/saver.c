@@ -4,6 +4,7 @@
 #include "core/run/journal.h"
 #include "core/run/node_file.h"
 #include "core/run/peril.h"
+#include "core/run/sentry.h"
 #include "core/run/snapshot.h"
 #include "record/side_thread.h"
 
@@ -35,4 +36,5 @@ void saver_start(void)
 void saver_stop(void)
 {
     side_thread_stop(&saver);
+    sentry_stop();
 }

@@ -6,13 +6,16 @@
 #include "core/run/journal.h"
 #include "core/run/node_file.h"
 #include "core/run/objects.h"
+#include "core/run/sentry.h"
 #include "core/run/world.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,7 +70,8 @@ static int64_t seconds(clockid_t clock)
 void snapshot_compare_clocks(void)
 {
     struct stat file;
-    if (stat(node_file_path(), &file) == 0)
+    /* Not through libc, where a library that shifts the clock shifts this too. */
+    if (syscall(SYS_newfstatat, AT_FDCWD, node_file_path(), &file, 0) == 0)
         server_epoch = file.st_mtime - seconds(CLOCK_MONOTONIC);
 }
 
@@ -121,6 +125,7 @@ static record_process_t describe_process(void)
     process.state = since != 0 ? RECORD_RUNNING : RECORD_STARTING;
     process.finalized = until != 0;
     process.saved_ns = now(CLOCK_REALTIME);
+    process.outlived = sentry_outlived();
     process.clock_lead = (uint64_t)clock_lead();
     process.elapsed_ns = since != 0 ? (until != 0 ? until : now(CLOCK_MONOTONIC)) - since : 0;
     if (ending_progress == SET) {

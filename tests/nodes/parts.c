@@ -1,9 +1,11 @@
 /* A job of at least 3 ranks, for several nodes. The first argument chooses what follows a barrier:
  *   first-waits  rank 0 waits while the others exchange messages, until the file "go" exists
- *   last-loops   the last rank computes until that file exists, and the others wait for it
+ *   last-loops   the last rank prints its ID and its parent's, and computes until that file exists
+ *   last-stops   the last rank is stopped
  *   last-killed  the last rank is killed */
 #include <mpi.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,6 +19,8 @@ static void exchange(MPI_Comm workers)
 
 static void compute(void)
 {
+    printf("%ld %ld\n", (long)getpid(), (long)getppid());
+    fflush(stdout);
     for (; access("go", F_OK) != 0; usleep(20000)) { /* long loop */
     }
 }
@@ -36,6 +40,8 @@ int main(int argc, char **argv)
         exchange(workers);
     if (strcmp(mode, "last-loops") == 0 && rank == size - 1)
         compute();
+    if (strcmp(mode, "last-stops") == 0 && rank == size - 1 && sleep(1) == 0)
+        raise(SIGSTOP);
     if (strcmp(mode, "last-killed") == 0 && rank == size - 1)
         raise(SIGKILL);
     MPI_Barrier(MPI_COMM_WORLD); /* at the end */

@@ -58,3 +58,19 @@ load hosts
     assert_equal "$(report run '[.run.outcome, (.findings[0] | .ranks, .where.line, (.message | test("for [0-9.]{1,4} s")))]')" \
         "[\"hung\",\"2\",$(line_of tests/nodes/parts.c 'long loop'),true]"
 }
+
+@test "a rank that is killed is named, and none of those that Hydra then kills" {
+    only_on mpich "Open MPI's launcher warns the others"
+    start "$STRATA" run --out run -- "${LAUNCH[@]}" -n 6 "${APP[@]}" last-loops
+    until_true reports run '[.waits[].state] | sort' '["computing","waiting"]'
+    read -r rank proxy <out
+    # On a crowded machine the proxy might win the race for a small rank.
+    kill -STOP "$proxy"
+    kill -KILL "$rank"
+    sleep 1.5
+    kill -CONT "$proxy"
+    finish
+    assert_failure
+    assert_equal "$(report run '[.run.outcome, .run.missing_ranks, (.findings[] | select(.kind == "crash") | .ranks)]')" \
+        '["killed","5","5"]'
+}

@@ -106,7 +106,14 @@ static const char *extend_export(const forwarding_t *forwarding, const char *lis
         return list;
     if (config_names_find(config_names_of(nothing), list) >= 0)
         return names;
-    return config_format(arena, "%s,%s", list, names);
+    const char *theirs = strstr(config_format(arena, ",%s", list), ",LD_PRELOAD=");
+    list = config_format(arena, "%s,%s", list, names);
+    if (theirs == NULL)
+        return list;
+    /* The last entry for a name wins. */
+    theirs = strchr(theirs, '=') + 1;
+    return config_format(arena, "%s,LD_PRELOAD=%s:%.*s", list, getenv("LD_PRELOAD"),
+                         (int)strcspn(theirs, ","), theirs);
 }
 
 static void prepare_slurm(forwarding_t *forwarding)

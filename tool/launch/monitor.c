@@ -163,14 +163,27 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     run_free(&run);
 }
 
-static _Noreturn void see_launcher_out(const lookout_t *lookout)
+static void signal_launcher(const lookout_t *lookout, int number)
 {
-    for (uint64_t ms = FIRST_REREAD_MS; report_run_is_live(lookout->directory); ms += ms / 4)
-        rest(MIN(ms, LAST_REREAD_MS));
-    rest(LAUNCHER_MS);
     pid_t launcher = lookout->shared->launcher;
     if (launcher > 0)
-        kill(launcher, SIGKILL);
+        kill(launcher, number);
+}
+
+/* srun leaves a rank alone that cannot end itself, as one that is stopped. */
+static _Noreturn void see_launcher_out(const lookout_t *lookout)
+{
+    bool urged = false;
+    for (uint64_t waited = 0; report_run_is_live(lookout->directory);) {
+        uint64_t ms = MIN(FIRST_REREAD_MS + waited / 4, LAST_REREAD_MS);
+        if (waited >= LAUNCHER_MS && !urged)
+            signal_launcher(lookout, SIGTERM);
+        urged = waited >= LAUNCHER_MS;
+        rest(ms);
+        waited += ms;
+    }
+    rest(LAUNCHER_MS);
+    signal_launcher(lookout, SIGKILL);
     _exit(0);
 }
 

@@ -172,7 +172,7 @@ static _Noreturn void run(const cli_t *cli, const choice_t *choice, const char *
     job_end_t end = job_run(argv, launch.launched ? SIGKILL : SIGTERM,
                             is_launcher ? monitor_launcher(&monitor) : NULL);
     monitored_t monitored = monitor_stop(&monitor);
-    if (monitored.ended && (end.wait_status == 0 || WIFSIGNALED(end.wait_status)))
+    if (monitored.ended && (is_launcher || end.wait_status == 0 || WIFSIGNALED(end.wait_status)))
         end.wait_status = W_EXITCODE(PULSE_EXIT_STATUS, 0);
     if (!launch.launched)
         mark_end(output.path);

@@ -74,6 +74,7 @@ void ending_add(ending_t *ending, const process_t *process)
     ending->fates[fate].processes++;
     ranks_add(&ending->fates[fate].ranks, process->rank);
     ending->starting += record->state == RECORD_STARTING;
+    ranks_add(&ending->outlived, process_rank_of(record->outlived));
 
     uint64_t ready_ns = record->saved_ns - record->elapsed_ns;
     if (record->elapsed_ns != 0 && (ending->ready_ns == 0 || ready_ns < ending->ready_ns))
@@ -92,6 +93,7 @@ void ending_merge(ending_t *into, const ending_t *from)
         ranks_merge(&into->fates[i].ranks, &from->fates[i].ranks);
     }
     into->starting += from->starting;
+    ranks_merge(&into->outlived, &from->outlived);
     last_word_keep_by_clock(&into->failure, &from->failure);
     last_word_keep_by_clock(&into->bad_exit, &from->bad_exit);
     last_word_keep_by_clock(&into->termination, &from->termination);
@@ -101,6 +103,9 @@ void ending_merge(ending_t *into, const ending_t *from)
 
 void ending_settle(ending_t *ending)
 {
+    ranks_t unrecorded = ranks_within(&ending->outlived, &ending->fates[FATE_VANISHED].ranks);
+    ranks_free(&ending->outlived);
+    ending->outlived = unrecorded;
     if (ending->youngest_failure.known &&
         last_word_precedes(&ending->youngest_failure, &ending->failure))
         ending->failure = ending->youngest_failure;
@@ -117,6 +122,7 @@ void ending_archive(archive_t *archive, void *state)
         archive_ranks(archive, &ending->fates[i].ranks);
     }
     ARCHIVE_NUMBER(archive, ending->starting);
+    archive_ranks(archive, &ending->outlived);
     last_word_archive(archive, &ending->failure);
     last_word_archive(archive, &ending->bad_exit);
     last_word_archive(archive, &ending->termination);
@@ -131,6 +137,7 @@ void ending_free(ending_t *ending)
 {
     for (size_t i = 0; i < FATE_COUNT; i++)
         ranks_free(&ending->fates[i].ranks);
+    ranks_free(&ending->outlived);
 }
 
 const char *outcome_name(outcome_t outcome)

@@ -32,6 +32,7 @@ typedef struct ending {
         ranks_t ranks;
     } fates[FATE_COUNT];
     uint64_t starting; /* processes that had not left MPI_Init */
+    ranks_t outlived;  /* seen to die first; once it is settled, only those that vanished */
     uint64_t ready_ns; /* while one node's processes are being added */
 
     /* The earliest of each class: by the wall clocks, until it is settled. */
@@ -51,8 +52,8 @@ void ending_settle(ending_t *ending);
 outcome_t ending_conclude(const ending_t *ending, findings_t *findings, pool_t *pool);
 void ending_free(ending_t *ending);
 
-/* The ranks that left no final record while most others were terminated, or NULL: their death is
- * the likely cause. */
+/* The ranks that left no final record, if they were seen to die first or most others were
+ * terminated; else NULL. Their death is the likely cause. */
 const ranks_t *ending_suspects(const ending_t *ending);
 
 const char *outcome_name(outcome_t outcome);

@@ -141,6 +141,8 @@ static void add_kill(const ending_t *ending, findings_t *findings, pool_t *pool)
 const ranks_t *ending_suspects(const ending_t *ending)
 {
     const ranks_t *vanished = &ending->fates[FATE_VANISHED].ranks;
+    if (ending->outlived.count > 0)
+        return &ending->outlived;
     bool few = ending->fates[FATE_VANISHED].processes <= ending->fates[FATE_TERMINATED].processes;
     return vanished->count > 0 && few ? vanished : NULL;
 }

@@ -61,6 +61,8 @@ static bool read_record(process_t *process, pool_t *pool)
         record->run = cursor_number(&section.body);
         record->clock_lead = cursor_number(&section.body);
     }
+    if (section.body.left > 0)
+        record->outlived = cursor_number(&section.body);
 
     process->rank = process_rank_of(record->rank);
     return !section.body.failed && record->size <= INT32_MAX &&
