@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The methods `model`, `scale` and `flow` say the same from summaries, of a run and of its baselines.
+# shellcheck disable=SC2030,SC2031 # each test has its own LD_PRELOAD
 # bats file_tags=once
 
 load merge

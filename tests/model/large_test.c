@@ -223,7 +223,7 @@ static double two_faults(uint32_t rank, uint32_t step)
 
 static uint64_t seconds_ahead(uint32_t node)
 {
-    return node * 3 * SECOND / 2;
+    return 3 * SECOND / 2 * node;
 }
 
 static uint64_t hours_ahead(uint32_t node)
