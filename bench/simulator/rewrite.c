@@ -133,6 +133,7 @@ static const struct {
     void (*rewrite)(copier_t *copier);
 } rewriters[] = {
     {"hang", WAITS_VERSION, rewrite_hang},
+    {"model", 1, rewrite_model},
     {"profile", PROFILE_VERSION, rewrite_profile},
     {"stacks", STRATA_SAMPLES_VERSION, rewrite_stacks},
 };

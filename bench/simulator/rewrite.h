@@ -35,6 +35,7 @@ enum {
 };
 
 void rewrite_hang(copier_t *copier);
+void rewrite_model(copier_t *copier);
 
 /* Adds all sections of the frame. False if one has a layout that is not known here. */
 bool rewrite_frame(const player_t *player, const recorded_frame_t *frame, strata_record_t *to);
