@@ -67,3 +67,10 @@ assert_all_joined() {
     STRATA_OUT=$PWD/run job "$MPIRUN" -n 1 ./regions one-sided
     assert_equal "$(stacks)" "$MASTER $LEFT"
 }
+
+@test "libomp: a region that cannot be joined still bears the name of its function" {
+    plugin=$(MPICH_CC=clang OMPI_CC=clang library "$SOURCE" -DCLANG -fopenmp -Dmain=run)
+    stay "$(program "$PROGRAMS/late_opener.c")" "$plugin" nested
+    assert_contains "$(stacks)" "0/2:inner,stay,sleep"
+    assert_lacks "$(stacks)" await_all
+}

@@ -50,8 +50,13 @@ load lib
 
 @test "C++ names read as in the source, without the standard library's frames" {
     preloaded 2 "$(program "$PROGRAMS/threads.cpp" -fopenmp)"
-    assert_crash threads.cpp THROW \
-        "main,mesh::Grid<int>::refine,mesh::Grid<int>::refine,std::sort,refine::{lambda}::operator(),std::vector::at"
+    region="main,mesh::Grid<int>::refine,mesh::Grid<int>::refine"
+    if [[ $("$MPICXX" --version) == *clang* ]]; then
+        # Clang unwinds to the edge of the region before it gives up.
+        assert_crash threads.cpp std::sort "$region,clang_call_terminate"
+    else
+        assert_crash threads.cpp THROW "$region,std::sort,refine::{lambda}::operator(),std::vector::at"
+    fi
     assert_contains "$(stacks)" "0/1:main::{lambda}::operator(),MPI_Comm_dup"
 }
 

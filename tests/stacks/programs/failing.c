@@ -16,6 +16,7 @@ static __attribute__((noinline)) int descend(int depth)
 {
     volatile char room[200];
     room[0] = (char)depth;
+    __asm__ volatile("" : : "r"(room)); /* or clang keeps only one byte of it */
     return depth < 0 ? 0 : descend(depth + 1) + room[0];
 }
 

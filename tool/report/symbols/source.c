@@ -15,8 +15,8 @@ static const char *const foreign_files[] = {
     "*/lib/clang/*",  "*/lib/gcc/*",          "*/ompi/mpi/cxx/*", "*/mpicxx.h",   NULL,
 };
 
-static const char *const foreign_functions[] = {"MPI::*", "PMPI::*", "std::*", "__gnu_cxx::*",
-                                                NULL};
+static const char *const foreign_functions[] = {
+    "MPI::*", "PMPI::*", "std::*", "__gnu_cxx::*", "__clang_call_terminate", NULL};
 
 static bool matches(const char *text, const char *const *patterns)
 {
@@ -138,32 +138,52 @@ static bool is_region(Dwarf_Die *function)
     return function_is_region(function_symbol_of_die(function));
 }
 
-/* clang numbers its regions, but gives the code that starts one the line of its declaration. */
+static bool is_same_file(unit_t *unit, const char *a, const char *b)
+{
+    return strcmp(as_given(unit, a), as_given(unit, b)) == 0;
+}
+
+/* dwarf_decl_file takes DWARF 5's file 0, which clang uses, for none. */
+static const char *file_of_declaration(unit_t *unit, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) != 0 ||
+        dwarf_getsrcfiles(&unit->lines, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, file, NULL, NULL);
+}
+
+/* clang numbers its regions, but gives the code that starts one the line of the directive. The
+ * region is declared on that line too, or if it is a "_debug__" one, on the first of its body. */
 static bool move_to_holder(unit_t *unit, Dwarf_Die *region)
 {
     Dwarf_Lines *rows;
     size_t count;
-    int wanted, line, other;
-    const char *file = dwarf_decl_file(region);
-    if (dwarf_decl_line(region, &wanted) != 0 ||
-        dwarf_getsrclines(&unit->lines, &rows, &count) != 0)
+    int last, best = 0, line, other;
+    const char *file = file_of_declaration(unit, region);
+    if (dwarf_decl_line(region, &last) != 0 || dwarf_getsrclines(&unit->lines, &rows, &count) != 0)
         return false;
-    for (size_t i = 0; i < count; i++) {
+    int declared = last;
+    last -= strstr(function_symbol_of_die(region), "_debug__") != NULL;
+    for (size_t i = 0; i < count && best < last; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
         Dwarf_Addr address;
-        if (dwarf_lineno(row, &line) != 0 || line != wanted || dwarf_lineaddr(row, &address) != 0)
+        if (dwarf_lineno(row, &line) != 0 || line <= best || line > last ||
+            dwarf_lineaddr(row, &address) != 0)
             continue;
         const char *path = dwarf_linesrc(row, NULL, NULL);
         Dwarf_Die *function = debug_index_function(unit, address), frames[DIE_DEPTH_LIMIT];
-        if (function == NULL || (file != NULL && path != NULL && strcmp(file, path) != 0))
+        if (function == NULL || (file != NULL && path != NULL && !is_same_file(unit, file, path)))
             continue;
         Dwarf_Die *inner = &frames[list_frames(*function, address, frames) - 1];
-        if (dwarf_decl_line(inner, &other) == 0 && other <= wanted - is_region(inner)) {
+        if (dwarf_decl_line(inner, &other) == 0 && other <= declared - is_region(inner)) {
             *region = *inner;
-            return true;
+            best = line;
         }
     }
-    return false;
+    return best > 0;
 }
 
 static const char *name_of(unit_t *unit, Dwarf_Die function, pool_t *pool)
