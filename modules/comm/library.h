@@ -21,14 +21,15 @@
     X(Comm_group)                                                                                  \
     X(Comm_rank)                                                                                   \
     X(Comm_remote_group)                                                                           \
+    X(Comm_remote_size)                                                                            \
     X(Comm_set_attr)                                                                               \
+    X(Comm_size)                                                                                   \
     X(Comm_test_inter)                                                                             \
     X(Dist_graph_neighbors)                                                                        \
     X(Dist_graph_neighbors_count)                                                                  \
     X(Graph_neighbors)                                                                             \
     X(Graph_neighbors_count)                                                                       \
     X(Group_free)                                                                                  \
-    X(Group_size)                                                                                  \
     X(Group_translate_ranks)                                                                       \
     X(Topo_test)
 

@@ -64,16 +64,18 @@ record_t *record_describe(MPI_Comm handle)
     if (record == NULL)
         return NULL;
     MPI_Group group = MPI_GROUP_NULL;
-    int inter = 0;
+    int inter = 0, size = 0;
     if (library.Comm_group(handle, &group) != MPI_SUCCESS || group == MPI_GROUP_NULL)
         return finish(record, handle, false);
-    record->local = world_translate(group);
+    library.Comm_size(handle, &size);
+    record->local = world_translate(group, size);
     library.Comm_rank(handle, &record->public.rank);
     library.Comm_test_inter(handle, &inter);
     record->public.handle = handle;
     record->public.inter = inter;
-    if (inter && library.Comm_remote_group(handle, &group) == MPI_SUCCESS)
-        record->peers = world_translate(group);
+    if (inter && library.Comm_remote_size(handle, &size) == MPI_SUCCESS &&
+        library.Comm_remote_group(handle, &group) == MPI_SUCCESS)
+        record->peers = world_translate(group, size);
     else if (!inter && record->local != NULL)
         record->peers = group_hold(record->local);
     return finish(record, handle, topology_describe(record));

@@ -77,10 +77,8 @@ bool world_leave(const strata_call_t *call)
     return last;
 }
 
-static group_t *translate(MPI_Group handle, MPI_Group world)
+static group_t *translate(MPI_Group handle, int size, MPI_Group world)
 {
-    int size = 0;
-    library.Group_size(handle, &size);
     if (handle == world)
         return group_make(NULL, size);
     int *ranks = calloc(2 * (size_t)size + 1, sizeof(*ranks));
@@ -94,12 +92,12 @@ static group_t *translate(MPI_Group handle, MPI_Group world)
     return group;
 }
 
-group_t *world_translate(MPI_Group handle)
+group_t *world_translate(MPI_Group handle, int size)
 {
     pthread_mutex_lock(&lock);
     MPI_Group world = accesses != NULL ? accesses->group : MPI_GROUP_NULL;
     pthread_mutex_unlock(&lock);
-    group_t *group = world != MPI_GROUP_NULL ? translate(handle, world) : NULL;
+    group_t *group = world != MPI_GROUP_NULL ? translate(handle, size, world) : NULL;
     library.Group_free(&handle);
     return group;
 }
