@@ -4,12 +4,8 @@
 
 load core
 
-setup() {
-    common_setup
-    needs_application hpcc
-}
-
 @test "hpcc verifies its results under a stack, whose layers agree" {
+    needs_application hpcc
     sed 's/^1000 /300 /' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
     job "$STRATA" run --out run --with "$(counter tool),$(counter tool),default" -- "$MPIRUN" -n 4 hpcc
     assert_status 0
@@ -21,6 +17,7 @@ setup() {
 }
 
 @test "LAMMPS melts to the same digits under a stack, and the profile counts what a tool counts" {
+    needs_application lmp
     melt=(lmp -in /usr/share/lammps/examples/melt/in.melt -log none)
     job "$MPIRUN" -n 2 "${melt[@]}"
     alone=$(sed -n '/^ *Step/,/^Loop/p' <<<"$output" | sed '$d')
@@ -35,6 +32,7 @@ setup() {
 
 @test "two instances of Open MPI's libompitrace each trace every call" {
     tracer=$(dirname "$MPILIB")/libompitrace.so
+    [ "$MPI" = openmpi ] && [ -e "$tracer" ] || skip "this MPI has no libompitrace"
     stack "$tracer" "$tracer" "$(counter bottom)"
     preloaded 1 "$(barriers)"
     assert_status 0

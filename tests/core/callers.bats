@@ -24,6 +24,8 @@ check_fortran() {
 }
 
 @test "Fortran names with no underscore, or with two, are seen too" {
+    echo 'call mpi_init(i); end' >bare.f90
+    "$MPIFC" -fno-underscoring bare.f90 || skip "this MPI has no such names"
     # Such a program's MPI_IN_PLACE is not the library's, with or without Strata.
     export SUM=
     check_fortran -fallow-argument-mismatch -w -fno-underscoring

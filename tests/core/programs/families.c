@@ -26,6 +26,9 @@ int main(int argc, char **argv)
 #ifdef OMPI_HAVE_MPI_EXT_PCOLLREQ
     MPI_Request request;
     MPIX_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+#elif defined(OMPI_HAVE_MPI_EXT_FTMPI)
+    int revoked;
+    MPIX_Comm_is_revoked(MPI_COMM_WORLD, &revoked);
 #else
     MPIX_Query_cuda_support();
 #endif

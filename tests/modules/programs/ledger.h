@@ -10,11 +10,13 @@
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
-#define CALL(bytes, call) (ledger_add(#call, __builtin_LINE(), (long long)(bytes)), call)
+/* In two parts, since in a macro with arguments Clang's __LINE__ is that of the last one. */
+#define CALL (ledger_add(__LINE__, CALL_ARGUMENTS
+#define CALL_ARGUMENTS(bytes, call) #call, (long long)(bytes)), call)
 #define REQUIRE(condition) ledger_require(condition, #condition, __LINE__)
 
 /* The first call must come before there are threads. */
-static void ledger_add(const char *call, int line, long long bytes)
+static void ledger_add(int line, const char *call, long long bytes)
 {
     static FILE *file;
     if (file == NULL) {
