@@ -58,8 +58,9 @@ static APART void smooth(long microseconds)
 
 static APART void converge(void)
 {
-    while (residual >= 0) {
-    } /* stuck */
+    /* On one line, so that every sample finds it there. */
+    while (residual >= 0) /* stuck */
+        continue;
 }
 
 static APART void exchange(void)

@@ -122,6 +122,7 @@ static void read_files(tree_t *tree, const inventory_t *files, bool ended)
         serve_children(tree);
         meter_show(&tree->meter, "reading rank 0's node files", i + 1, files->entries.count);
     }
+    run_flush(tree->run);
 }
 
 /* A parcel is the sender's depth plus one in a byte, and then its digest. */

@@ -10,6 +10,7 @@
 
 enum {
     PHRASE_RANGES = 6,
+    SAMPLE_RANGES = 3, /* of a set that has more */
     RANGE_TEXT_SIZE = sizeof(",4294967295-4294967295"),
 };
 
@@ -185,17 +186,29 @@ char *ranks_text(const ranks_t *set)
     return text;
 }
 
+/* "1,048,576", as the report writes its other counts. */
+static void append_count(char **text, uint64_t count)
+{
+    if (count >= 1000)
+        append_count(text, count / 1000);
+    heap_append(text, count >= 1000 ? ",%03u" : "%u", (unsigned)(count % 1000));
+}
+
 const char *ranks_phrase(const ranks_t *set, pool_t *pool)
 {
     uint64_t size = ranks_size(set);
     if (size == 0)
         return "a process of unknown rank";
 
-    ranks_t head = {set->ranges, set->count < PHRASE_RANGES ? set->count : PHRASE_RANGES};
-    char *text = ranks_text(&head);
-    const char *phrase = head.count < set->count
-                             ? pool_format(pool, "%" PRIu64 " ranks (%s,...)", size, text)
-                             : pool_format(pool, "rank%s %s", size > 1 ? "s" : "", text);
-    free(text);
-    return phrase;
+    bool whole = set->count <= PHRASE_RANGES;
+    char *listed = ranks_text(&(ranks_t){set->ranges, whole ? set->count : SAMPLE_RANGES});
+    char *text = NULL;
+    if (whole) {
+        text = heap_format("rank%s %s", size > 1 ? "s" : "", listed);
+    } else {
+        append_count(&text, size);
+        heap_append(&text, " ranks (%s,...)", listed);
+    }
+    free(listed);
+    return pool_take(pool, text);
 }

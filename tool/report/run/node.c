@@ -145,7 +145,7 @@ bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liv
         node_file_free(&node.file);
         return false;
     }
-    jobs_absorb(&run->jobs, &node.parts, name, run->mark.run);
+    jobs_absorb(&run->batches[0], &node.parts, name, run->mark.run);
 
     damage_t damage = node.file.damage;
     if (node.has_writer)

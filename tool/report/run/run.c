@@ -7,14 +7,41 @@
 
 #include <stdlib.h>
 
+enum {
+    BATCH = 32
+};
+
+static void pass_up(run_t *run, size_t level)
+{
+    jobs_merge(level + 1 < RUN_BATCH_LEVELS ? &run->batches[level + 1] : &run->jobs,
+               &run->batches[level]);
+}
+
+/* A merge may rewrite every set of ranks, unless the nodes' ranks ascend. To do that for each node
+ * would take quadratic time, so nodes are merged in batches, and those in batches again. */
+static void count_node(run_t *run)
+{
+    size_t count = ++run->batched;
+    for (size_t level = 0; level < RUN_BATCH_LEVELS && count % BATCH == 0; level++, count /= BATCH)
+        pass_up(run, level);
+}
+
+void run_flush(run_t *run)
+{
+    for (size_t level = 0; level < RUN_BATCH_LEVELS; level++)
+        pass_up(run, level);
+}
+
 bool run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness)
 {
     if (inventory_find(&run->files, entry->name) != NULL)
         return true;
     char *path = heap_format("%s/%s", run->path, entry->name);
     bool added = run_add_node(run, path, pool_text(run->pool, entry->name), liveness);
-    if (added)
+    if (added) {
         inventory_add(&run->files, entry);
+        count_node(run);
+    }
     free(path);
     return added;
 }
@@ -35,6 +62,7 @@ static void read_directory(run_t *run, liveness_signs_t signs, const run_request
         meter_show(&meter, "reading node files", i + 1, here.entries.count);
     }
     inventory_free(&here);
+    run_flush(run);
     run_conclude(run);
     meter_end(&meter);
 }

@@ -27,6 +27,10 @@ typedef struct damaged_file {
     bool strayed; /* it holds records of another run */
 } damaged_file_t;
 
+enum {
+    RUN_BATCH_LEVELS = 3
+};
+
 typedef struct run {
     pool_t *pool;
     symbols_t *symbols; /* or NULL */
@@ -43,6 +47,9 @@ typedef struct run {
     const char *summary_note;
     damaged_file_t *damaged;
     size_t damaged_count;
+
+    jobs_t batches[RUN_BATCH_LEVELS]; /* of nodes that are not in `jobs` until run_flush */
+    size_t batched;
 
     jobs_t jobs;       /* with none, there is nothing to report */
     outcome_t outcome; /* the worst of all jobs */
@@ -71,6 +78,9 @@ void run_add_summary(run_t *run, const inventory_t *here, bool needed_only);
  * later, which only a patient `liveness` does. */
 bool run_add_file(run_t *run, const node_entry_t *entry, liveness_t liveness);
 bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liveness);
+
+/* Must follow the last of those. */
+void run_flush(run_t *run);
 
 /* Makes whole jobs of the nodes' parts. Nothing can be added after it. run_conclude calls it. */
 void run_settle(run_t *run);

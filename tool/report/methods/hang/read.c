@@ -6,10 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum {
-    SMALL_BYTES = 1 << 20
+    SMALL_BYTES = 1 << 20,
+    RECENT_CALLS = 4,
 };
+
+/* A picture repeats a few calls many times. */
+typedef struct recent_call {
+    const unsigned char *at; /* its bytes, which say where they end */
+    size_t size;
+    call_site_t site;
+} recent_call_t;
 
 typedef struct reader {
     scene_t *scene;
@@ -20,6 +29,8 @@ typedef struct reader {
     pose_t pose;
     stand_t *stands;  /* the pose's */
     uint64_t context; /* of the latest such row */
+    recent_call_t recent[RECENT_CALLS];
+    size_t calls_decoded;
 } reader_t;
 
 static const char *const cut_short = "hold a state of `hang` that is cut short";
@@ -71,10 +82,24 @@ static int32_t read_biased(reader_t *reader, uint64_t limit)
 
 static call_site_t read_call(reader_t *reader)
 {
-    const char *call = cursor_text(&reader->rows, reader->pool);
-    strata_location_t location = cursor_location(&reader->rows);
-    return (call_site_t){call[0] != '\0' ? call : NULL,
-                         payload_place(&reader->process->payload, location, call)};
+    cursor_t *rows = &reader->rows;
+    for (size_t i = 0; i < MIN(reader->calls_decoded, RECENT_CALLS); i++) {
+        const recent_call_t *recent = &reader->recent[i];
+        if (recent->size <= rows->left && memcmp(recent->at, rows->at, recent->size) == 0) {
+            rows->at += recent->size;
+            rows->left -= recent->size;
+            return recent->site;
+        }
+    }
+    const unsigned char *start = rows->at;
+    const char *call = cursor_text(rows, reader->pool);
+    strata_location_t location = cursor_location(rows);
+    call_site_t site = {call[0] != '\0' ? call : NULL,
+                        payload_place(&reader->process->payload, location, call)};
+    if (!rows->failed)
+        reader->recent[reader->calls_decoded++ % RECENT_CALLS] =
+            (recent_call_t){start, (size_t)(rows->at - start), site};
+    return site;
 }
 
 static void read_thread(reader_t *reader)
@@ -201,8 +226,12 @@ void scene_add(scene_t *scene, opening_t *opening, const process_t *process, gap
         if (rank < SCENE_MOST_RANKS && !rest->failed)
             ranks_add(&scene->silent, (uint32_t)rank);
     }
-    reader_t reader = {scene,       process,       pool, cursor_bytes(rest),
-                       actor->rank, opening->pose, NULL, 0};
+    reader_t reader = {.scene = scene,
+                       .process = process,
+                       .pool = pool,
+                       .rows = cursor_bytes(rest),
+                       .rank = actor->rank,
+                       .pose = opening->pose};
     bool pictured = cursor_number(rest) != 0;
 
     actor->first_need = scene->need_count;
