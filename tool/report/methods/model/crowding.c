@@ -49,11 +49,13 @@ static const burden_t by_anything = {CAUSE_CROWDED, lost_of, cpu_of, 3, 0.5, 2};
 
 static double rate_between(const burden_t *burden, const track_t *track, double began, double ended)
 {
+    const window_t *at = track->windows, *end = at + track->window_count;
     double amount = 0, base = 0;
-    for (const window_t *at = track->windows; at < track->windows + track->window_count; at++) {
-        bool within = at->began < ended && at->ended > began;
-        amount += within ? burden->amount(at) : 0;
-        base += within ? burden->base(at) : 0;
+    for (size_t left = track->window_count; left > 0; left /= 2)
+        at += at[left / 2].ended <= began ? (left + 1) / 2 : 0;
+    for (; at < end && at->began < ended; at++) {
+        amount += burden->amount(at);
+        base += burden->base(at);
     }
     return base > 0 ? amount / base : 0;
 }
@@ -63,17 +65,33 @@ static double whole_rate(const burden_t *burden, const track_t *track)
     return rate_between(burden, track, 0, INFINITY);
 }
 
-static double peers_rate(const burden_t *burden, const cohort_t *run, const track_t *track,
+/* Those to ask, evenly spread. */
+typedef struct peers {
+    const track_t *tracks[MOST_PEERS];
+    double whole_rates[MOST_PEERS];
+    size_t count;
+} peers_t;
+
+static peers_t choose_peers(const burden_t *burden, const cohort_t *run)
+{
+    peers_t peers = {0};
+    for (size_t i = 0; i < run->count; i += (run->count + MOST_PEERS - 1) / MOST_PEERS) {
+        peers.tracks[peers.count] = run->subjects[i]->main;
+        peers.whole_rates[peers.count++] = whole_rate(burden, run->subjects[i]->main);
+    }
+    return peers;
+}
+
+static double peers_rate(const burden_t *burden, const peers_t *peers, const track_t *track,
                          const window_t *window)
 {
     double rates[MOST_PEERS];
-    size_t count = 0, step = (run->count + MOST_PEERS - 1) / MOST_PEERS;
-    for (size_t i = 0; i < run->count; i += step) {
-        const track_t *peer = run->subjects[i]->main;
-        if (peer != track)
-            rates[count++] = fmax(rate_between(burden, peer, window->began, window->ended),
-                                  whole_rate(burden, peer));
-    }
+    size_t count = 0;
+    for (size_t i = 0; i < peers->count; i++)
+        if (peers->tracks[i] != track)
+            rates[count++] =
+                fmax(rate_between(burden, peers->tracks[i], window->began, window->ended),
+                     peers->whole_rates[i]);
     return model_quantile(rates, count, 0.5);
 }
 
@@ -132,13 +150,13 @@ static size_t onset_of_thread(const track_t *track, size_t first)
 }
 
 /* The run of windows in which the rank's burden most exceeded what its peers had. */
-static evidence_t worst_stretch(const burden_t *burden, const cohort_t *run, const track_t *track)
+static evidence_t worst_stretch(const burden_t *burden, const peers_t *peers, const track_t *track)
 {
     double sum = 0, best = 0;
     size_t first = 0, best_first = 0, best_last = 0;
     for (size_t i = 0; i < track->window_count; i++) {
         const window_t *window = &track->windows[i];
-        double rate = burden->ratio * peers_rate(burden, run, track, window) + burden->rate;
+        double rate = burden->ratio * peers_rate(burden, peers, track, window) + burden->rate;
         first = sum > 0 ? first : i;
         sum = fmax(sum, 0) + burden->amount(window) - rate * burden->base(window);
         if (sum > best) {
@@ -224,8 +242,9 @@ static void find_burdened(inquiry_t *inquiry, const burden_t *burden)
     const cohort_t *run = &inquiry->run;
     evidence_t *all = heap_zeroed(run->count * sizeof(*all));
     double *strengths = heap_zeroed(run->count * sizeof(double)), least = 0, noise = 0;
+    peers_t peers = choose_peers(burden, run);
     for (size_t i = 0; i < run->count; i++) {
-        all[i] = worst_stretch(burden, run, run->subjects[i]->main);
+        all[i] = worst_stretch(burden, &peers, run->subjects[i]->main);
         strengths[i] = all[i].strength;
     }
     size_t found = model_standing_out(strengths, run->count, (run->count + 3) / 4, &least, &noise);
@@ -271,7 +290,7 @@ void model_find_crowding(inquiry_t *inquiry)
         return;
     for (size_t i = 0; i < inquiry->run.count; i++) {
         const track_t *track = inquiry->run.subjects[i]->main;
-        evidence_t evidence = worst_stretch(&by_anything, &(cohort_t){0}, track);
+        evidence_t evidence = worst_stretch(&by_anything, &(peers_t){0}, track);
         evidence.by_baseline = true;
         evidence.strength = evidence.lost - crowded * (evidence.expected - evidence.slept);
         if (evidence.strength > inquiry->floor && evidence.series != NULL && is_lasting(&evidence))
