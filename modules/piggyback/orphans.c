@@ -160,7 +160,8 @@ strata_call_hook_t orphans_hook_for(const strata_signature_t *function)
 {
     if (strcmp(function->name, "MPI_Request_get_status") == 0)
         get_status = function;
-    if (function->kind == STRATA_KIND_REQUEST_FREE) {
+    /* By name: MPICH's MPIX_Wait_enqueue is of the same kind, but must reach the library. */
+    if (strcmp(function->name, "MPI_Request_free") == 0) {
         request_free = function;
         return free_hook;
     }

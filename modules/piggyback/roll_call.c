@@ -11,11 +11,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strata/stack.h>
+#include <sys/ioctl.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     TAG = 32767,
     TEXT = 200, /* less than any MPI_MAX_PORT_NAME */
+    DRAIN_NS = 1000000000,
     FIRST_PAUSE_NS = 20000,
     LAST_PAUSE_NS = 200000000,
     PER_RANK_NS = 2000000, /* one server answers all ranks */
@@ -37,6 +40,15 @@ static uint64_t now(void)
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
 }
 
+/* After MPI_Abort, Open MPI 5 drops what it has not yet read from a rank's pipe. */
+static void let_stderr_drain(void)
+{
+    uint64_t began = now();
+    for (int unread = 0;
+         ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 && now() - began < DRAIN_NS;)
+        nanosleep(&(struct timespec){.tv_nsec = FIRST_PAUSE_NS}, NULL);
+}
+
 static _Noreturn STRATA_PRINTF(1, 2) void stop(const char *format, ...)
 {
     char cause[3 * TEXT], message[4 * TEXT];
@@ -54,6 +66,7 @@ static _Noreturn STRATA_PRINTF(1, 2) void stop(const char *format, ...)
                                               .kind = "incomplete",
                                               .severity = STRATA_ERROR,
                                               .message = message});
+    let_stderr_drain();
     library.Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
 }

@@ -183,16 +183,21 @@ static void wrong_calls(void)
     MPI_Datatype loose;
     MPI_Request request;
     MPI_Type_contiguous(2, MPI_INT, &loose);
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5
+    MPI_Datatype derived = MPI_INT; /* with a derived type, it would read from address 0 */
+#else
+    MPI_Datatype derived = triple;
+#endif
     const struct {
         void *buffer;
         int count;
         MPI_Datatype type;
         int peer, tag;
         MPI_Comm comm;
-    } calls[] = {{in, 1, loose, 0, 0, WORLD},    {in, 1, MPI_DATATYPE_NULL, 0, 0, WORLD},
-                 {in, -1, MPI_INT, 0, 0, WORLD}, {NULL, 1, MPI_INT, 0, 0, WORLD},
-                 {NULL, 1, triple, 0, 0, WORLD}, {in, 1 << 30, MPI_INT, 2, 0, WORLD},
-                 {in, 1, MPI_INT, 0, -7, WORLD}, {in, 1, MPI_INT, 0, 0, MPI_COMM_NULL},
+    } calls[] = {{in, 1, loose, 0, 0, WORLD},     {in, 1, MPI_DATATYPE_NULL, 0, 0, WORLD},
+                 {in, -1, MPI_INT, 0, 0, WORLD},  {NULL, 1, MPI_INT, 0, 0, WORLD},
+                 {NULL, 1, derived, 0, 0, WORLD}, {in, 1 << 30, MPI_INT, 2, 0, WORLD},
+                 {in, 1, MPI_INT, 0, -7, WORLD},  {in, 1, MPI_INT, 0, 0, MPI_COMM_NULL},
                  {in, -1, loose, 5, -7, WORLD}};
     for (size_t i = 0; i < sizeof(calls) / sizeof(calls[0]); i++) {
 #define CALL calls[i].buffer, calls[i].count, calls[i].type, calls[i].peer, calls[i].tag
