@@ -26,6 +26,7 @@ assert_real() {
         return
     fi
     assert_equal "$(report run '[.findings[] | [.kind, .blame]] | unique')" "[[\"$3\",\"library\"]]"
+    assert_contains "$stderr" "strata reproduce $PWD/run --finding 1 --out reproducer.c"
     reproduce "$1"
     assert_failure
     assert_contains "$output" "RESULT wrong"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The opening of the text report: the source lines, the next step, and colour.
 # bats file_tags=once
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; some dollars are not for this shell
 
 load lib
 
@@ -40,6 +40,15 @@ crash_report() {
       $((line + 1)) |     /* the line after */
       $((line + 2)) | }
     next: look at the code there, and at what the rank printed last"
+}
+
+@test "a summary alone still leads to the source" {
+    cp -r "$CRASH" merged
+    job "$STRATA" merge merged
+    assert_status 0
+    rm merged/node-*
+    run -1 "$STRATA" report merged
+    assert_contains "$output" "GIVES UP"
 }
 
 @test "a source that has changed is shown only on request, and with a caution" {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What other tools read: SARIF, CSV, folded stacks, the schema and --fail-on.
 # bats file_tags=once
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; some dollars are not for this shell
 
 load lib
 

@@ -32,7 +32,7 @@ void stay(int rank, const char *name)
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_set_name(comm, name);
-    while (rank == 1)
+    for (int seconds = 0; rank == 1 && seconds < 600; seconds++)
         sleep(1); /* STAYS */
     MPI_Barrier(comm);
 }

@@ -26,6 +26,8 @@ static bool is_news(preface_t *preface, const char *text)
 
 static void write_excerpt(preface_t *preface, const place_t *place, uint32_t radius)
 {
+    if (place == NULL)
+        return;
     const page_t *page = preface->page;
     excerpt_t excerpt = excerpt_of(preface->view, place, radius);
     int digits = snprintf(NULL, 0, "%zu", excerpt.first + excerpt.count - 1);

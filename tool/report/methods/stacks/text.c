@@ -17,6 +17,7 @@ enum {
     BRIEF_CHAIN = 5,
     SCREEN_CHAIN = 8,
     RANKS_WIDTH = 20,
+    LISTED_RANGES = 32, /* with --all; JSON has every one */
     LISTED_CLASSES = 8,
 };
 
@@ -47,9 +48,12 @@ const char *stacks_label(const page_t *page, const place_t *place)
 
 static const char *ranks_cell(const page_t *page, const ranks_t *ranks)
 {
-    const char *text = pool_take(page->pool, ranks_text(ranks));
-    if (page->detail == DETAIL_ALL || strlen(text) <= RANKS_WIDTH)
-        return text[0] != '\0' ? text : "?";
+    bool all = page->detail == DETAIL_ALL;
+    if (ranks->count <= (all ? LISTED_RANGES : RANKS_WIDTH)) {
+        const char *text = pool_take(page->pool, ranks_text(ranks));
+        if (all || strlen(text) <= RANKS_WIDTH)
+            return text[0] != '\0' ? text : "?";
+    }
     return pool_format(page->pool, "%u,... (%s)", ranks_first(ranks),
                        page_count(page, ranks_size(ranks)));
 }
