@@ -158,6 +158,8 @@ has_waits() {
     job "$MPIRUN" -n 4 "$STRATA" run --out run --set hang.after=1s --set hang.action=abort -- "$stuck" loop
     assert_failure
     assert_lines "$stderr" 'error: hang: rank 2' 1
+    assert_contains "$stderr" 'run again without hang.action=abort'
+    assert_lacks "$stderr" 'gdb -p'
 }
 
 @test "without word from every rank nothing is ended" {
