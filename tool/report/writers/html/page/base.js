@@ -37,7 +37,8 @@ function scaled(value, units) {
     let unit = 0;
     for (; value >= 999.5 && unit + 1 < units.length; unit++)
         value /= 1000;
-    return `${value.toFixed(unit === 0 ? 0 : (value < 9.995) + (value < 99.95))} ${units[unit]}`;
+    const decimals = unit === 0 ? 0 : (value < 9.995) + (value < 99.95);
+    return `${decimals > 0 ? value.toFixed(decimals) : count(Math.round(value))} ${units[unit]}`;
 }
 
 const time = ns => scaled(ns, ['ns', '\u00b5s', 'ms', 's']);
@@ -45,6 +46,9 @@ const bytes = size => scaled(size, ['B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB']);
 
 const code = text => text && el('code', text);
 const place = text => text && el('code.place', text);
+const narrowPlace = text => text && el('code.place', {title: text},
+    text.length > 40 ? text.replace(/^[^:]+(\/[^/:]+\/[^/:]+:\d)/, '\u2026$1') : text);
+const breakable = text => text.split(/(?<=,)/).map(part => [part, el('wbr')]); // for lists of ranks
 const note = (...text) => el('p.note', text);
 
 // `choices` maps each label to what `show` is called with.

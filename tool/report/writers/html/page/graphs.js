@@ -87,7 +87,7 @@ function graphOf(id, picture, verb) {
     for (const node of nodes) {
         const [who, ...what] = node.lines, awaited = node.targets.map(target => target.lines[0]);
         node.box = el(node.fault ? '.node.suspect' : '.node', {role: 'listitem'},
-            el('span.ranks', who), what.map(line => el('span', line)),
+            el('span.ranks', breakable(who)), what.map(line => el('span', breakable(line))),
             awaited.length > 0 && el('span.unseen', `${verb} ${awaited.join('; ')}`));
     }
     assignLayers(nodes);

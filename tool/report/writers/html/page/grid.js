@@ -9,12 +9,12 @@ function binName({width, limit}, index) {
     return first === last ? `rank ${first}` : `ranks ${first}\u2013${last}`;
 }
 
-function ticksOf(axis, side) {
+// The axis has room for so many labels. Those of suspects come first.
+function ticksOf(axis, side, room) {
     const centre = cell => `${side}: ${100 * (cell + 0.5) / axis.cells}%`;
-    const room = side === 'top' ? 16 : axis.limit > 1000 ? 4 : axis.limit > 100 ? 8 : 16;
     const step = 2 ** Math.max(Math.ceil(Math.log2(axis.cells / room)), 0);
     const ticks = [], taken = [];
-    const isFree = cell => taken.every(other => Math.abs(other - cell) >= step * 0.6);
+    const isFree = cell => taken.every(other => Math.abs(other - cell) >= axis.cells / room * 0.7);
     for (const rank of axis.marks ?? []) {
         const cell = Math.floor(rank / axis.width);
         ticks.push(el('span.marked', {style: centre(cell)}, isFree(cell) && String(rank)));
@@ -28,8 +28,9 @@ function ticksOf(axis, side) {
         {'aria-hidden': 'true', style: `--digits: ${digits}`}, ticks);
 }
 
-// Only a cell's opacity varies, so one painting suits light and dark.
-function gridOf({name, along, down, colour, size, describe}) {
+// It is about so many `characters` wide. Only a cell's opacity varies, so one painting suits light
+// and dark.
+function gridOf({name, along, down, colour, size, characters, describe}) {
     const canvas = el('canvas', {width: along.cells, height: down.cells});
     const cursor = el('.cursor');
     const reading = el('p.reading', {'aria-live': 'polite'});
@@ -83,7 +84,7 @@ function gridOf({name, along, down, colour, size, describe}) {
         onpointermove: point, onpointerdown: point, onkeydown: press,
     }, canvas, cursor);
     const node = el('figure.grid',
-        el('.axis.along', along.title), ticksOf(along, 'left'),
-        el('.axis.down', down.title), ticksOf(down, 'top'), field, el('figcaption', reading, legend));
+        el('.axis.along', along.title), ticksOf(along, 'left', characters / (String(along.limit).length + 2)),
+        el('.axis.down', down.title), ticksOf(down, 'top', 20), field, el('figcaption', reading, legend));
     return {node, paint};
 }

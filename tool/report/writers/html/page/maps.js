@@ -21,14 +21,15 @@ function heatSection(job) {
         const head = `${capital(binName(along, x))}, ${folded ? `phases ${y}\u2013${phases - 1}` : `phase ${y}`}`;
         if (!cell)
             return `${head}: no record.`;
-        const figures = `${time(cell.mean)} outside MPI, ${time(cell.inside)} in it`;
+        const figures = `${time(cell.mean)} outside MPI, ${time(cell.inside)} inside`;
         return width === 1 ? `${head}: ${figures}.` :
-            `${head}: ${figures} on average. Rank ${x * width + cell.offset} was outside longest: ${time(cell.most)}.`;
+            `${head}: on average ${figures}. Rank ${x * width + cell.offset} was outside longest: ${time(cell.most)}.`;
     }
 
     const grid = gridOf({
         name: 'Ranks by phases', along, down: {title: 'Phase', cells: rows.length, width: 1},
-        colour: [226, 88, 20], describe, size: `height: ${Math.min(28 * rows.length, Math.max(420, 2 * rows.length))}px`,
+        colour: [226, 88, 20], describe, characters: 100,
+        size: `height: ${Math.min(28 * rows.length, Math.max(420, 2 * rows.length))}px`,
     });
     // Differences that are small beside a phase stay pale.
     const faint = median(cells.map(cell => cell.mean + cell.inside)) / 4;
@@ -39,7 +40,7 @@ function heatSection(job) {
     const measures = {'Outside MPI': 'most', 'Beyond the median': 'excess', 'In MPI': 'inside'};
     return section('heat', 'Ranks by phase', [
         'A rank that stays outside MPI for longer keeps the others waiting.',
-        width > 1 && ` A column holds ${count(width)} ranks, and shows the one that was outside longest, or their mean time in MPI.`,
+        width > 1 && ` A column holds ${count(width)} ranks, and shows the slowest, or their mean time in MPI.`,
         phases === 1 && [' Each call of ', code('MPI_Pcontrol'), ' would start a new phase.'],
     ], switcher('Measure', measures, show, cells.some(cell => cell.excess > 2 * faint) ? 1 : 0), grid.node);
 }
@@ -59,7 +60,7 @@ function matrixSection(job) {
 
     const grid = gridOf({
         name: 'Senders by receivers', along, down: {...along, title: 'Sender'},
-        colour: [47, 118, 224], describe, size: 'aspect-ratio: 1',
+        colour: [47, 118, 224], describe, characters: 66, size: 'aspect-ratio: 1',
     });
     function show([index, format]) {
         const values = [...cells.values()].map(sent => sent[index]);

@@ -20,7 +20,7 @@ function profileColumns(table) {
     const share = row => row.ns / table.ns || 0;
     return [
         {title: 'Call', key: 'call', show: row => code(row.call)},
-        has('where') && {title: 'Where', key: 'where', show: row => place(row.where)},
+        has('where') && {title: 'Where', key: 'where', show: row => narrowPlace(row.where)},
         has('stack') && {title: 'Stack', key: 'stack', show: row => row.stack},
         figure('Count', 'count', count), figure('Bytes', 'bytes', bytes), figure('Time', 'ns', time),
         {title: 'Share', numeric: true, show: row =>

@@ -1,7 +1,7 @@
 // The stretches of code between two MPI calls that took unusually long.
 
 function regionsSection({regions}) {
-    const call = ({call: name, where}) => [code(name), el('br'), place(where)];
+    const call = ({call: name, where}) => [code(name), el('br'), narrowPlace(where)];
     return regions && section('regions', 'Slow regions',
         `The most unusual times between two MPI calls, in ${regions[0].phase}.`, null,
         el('.scroller', plainTable([
