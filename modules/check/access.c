@@ -72,7 +72,7 @@ static access_t access_for(window_t *window, const strata_call_t *call,
         .atomic = function->kind >= STRATA_KIND_ACCUMULATE,
         .fetches = HAS(function, RECEIVE_BUFFER),
         .passive = passive,
-        .exclusive = window->locks[description->target] == LOCKED_EXCLUSIVE};
+        .exclusive = epoch_lock_on(window, description->target) == LOCKED_EXCLUSIVE};
     /* A Wait may complete it at any time. */
     if (access.fetches && HAS(function, REQUEST))
         access.end = access.begin;

@@ -76,7 +76,7 @@ bool epoch_admits(window_t *window, const strata_call_t *call, int target)
 {
     const group_epoch_t *started = &window->started;
     if (epoch_is_passive(window))
-        return window->locked_all || window->locks[target] != UNLOCKED ||
+        return window->locked_all || epoch_lock_on(window, target) != UNLOCKED ||
                misplaced(call, window->locked, "the target is not among the ranks that are locked");
     if (!is_open(started) && !window->fenced)
         return misplaced(call, (place_t){0},
@@ -173,7 +173,7 @@ static bool before_lock(window_t *window, const strata_call_t *call)
     strata_argument_t type = ROLE(call, LOCK_TYPE);
     if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
         return refuse(call, "constant", "the lock is not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE");
-    if (window->locked_all || window->locks[target_of(call)] != UNLOCKED)
+    if (window->locked_all || epoch_lock_on(window, target_of(call)) != UNLOCKED)
         return misplaced(call, window->locked, "this rank has locked the target already");
     return no_fenced_access(window, call) && not_started(window, call);
 }
@@ -187,15 +187,14 @@ static void after_lock(window_t *window, const strata_call_t *call, place_t plac
         window->locked_all = true;
         return;
     }
-    window->lock_count += window->locks[target] == UNLOCKED;
-    window->locks[target] =
-        ROLE(call, LOCK_TYPE) == MPI_LOCK_SHARED ? LOCKED_SHARED : LOCKED_EXCLUSIVE;
+    intptr_t lock = ROLE(call, LOCK_TYPE) == MPI_LOCK_SHARED ? LOCKED_SHARED : LOCKED_EXCLUSIVE;
+    match_table_put(&window->locks, (uint64_t)target + 1, (void *)lock);
 }
 
 static bool before_flush(window_t *window, const strata_call_t *call)
 {
     int target = target_of(call);
-    if (target >= 0 ? !window->locked_all && window->locks[target] == UNLOCKED
+    if (target >= 0 ? !window->locked_all && epoch_lock_on(window, target) == UNLOCKED
                     : !epoch_is_passive(window) && !window->locked_nobody)
         return misplaced(call, (place_t){0},
                          target >= 0 ? "the target is not locked" : "the window is not locked");
@@ -219,10 +218,8 @@ static bool before_unlock(window_t *window, const strata_call_t *call)
     if (!before_flush(window, call))
         return false;
     window->locked_all = false;
-    if (target >= 0) {
-        window->locks[target] = UNLOCKED;
-        window->lock_count--;
-    }
+    if (target >= 0)
+        match_table_take(&window->locks, (uint64_t)target + 1);
     return true;
 }
 

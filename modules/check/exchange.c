@@ -16,6 +16,7 @@ enum {
     TAG_PASSIVE,
     MOST_CHANNELS = 64,               /* MPICH has 2048 communicators in all */
     MOST_PASSIVE = MOST_ACCESSES / 4, /* of one origin, so that a target has room for several */
+    MOST_EXTENTS = 4096,              /* ranks whose windows of unequal sizes each member knows */
     PATIENCE = 2,                     /* fences for which an epoch's stragglers are awaited */
 };
 
@@ -29,8 +30,7 @@ typedef struct channel {
     MPI_Comm comm;
     letter_t *letters; /* on their way */
     accesses_t fenced, passive;
-    int64_t received;
-    int64_t sent[]; /* to each rank */
+    int64_t balance; /* letters sent, less those received */
 } channel_t;
 
 static _Atomic int channel_count;
@@ -55,14 +55,14 @@ void exchange_open(window_t *window)
     const strata_comm_t *comm = window->comm;
     if (check.piggyback->twin(comm) == MPI_COMM_NULL)
         return;
-    channel_t *channel = calloc(1, sizeof(*channel) + (size_t)comm->size * sizeof(int64_t));
+    channel_t *channel = calloc(1, sizeof(*channel));
     extent_t own = window->own;
     int64_t mine[] = {channel != NULL && channel_count < MOST_CHANNELS, own.size, -own.size,
                       own.unit, -own.unit};
     int64_t least[5] = {0};
     if (quiet.Allreduce(mine, least, 5, MPI_INT64_T, MPI_MIN, comm->handle) == MPI_SUCCESS) {
         window->extents_known = least[1] == -least[2] && least[3] == -least[4];
-        if (!window->extents_known)
+        if (!window->extents_known && comm->size <= MOST_EXTENTS)
             learn_extents(window, comm->handle);
     }
     if (channel == NULL || !least[0] ||
@@ -100,7 +100,7 @@ static void send_letter(channel_t *channel, int target, int tag, const access_t 
     if (letter == NULL) {
         /* The target waits for this one. */
         if (tag == TAG_STARTED)
-            channel->sent[target] += quiet.Send(NULL, 0, MPI_BYTE, target, tag, channel->comm) == 0;
+            channel->balance += quiet.Send(NULL, 0, MPI_BYTE, target, tag, channel->comm) == 0;
         return;
     }
     if (count > 0)
@@ -112,7 +112,7 @@ static void send_letter(channel_t *channel, int target, int tag, const access_t 
     }
     letter->next = channel->letters;
     channel->letters = letter;
-    channel->sent[target]++;
+    channel->balance++;
 }
 
 /* How many accesses from `first` on are for this target. */
@@ -172,7 +172,7 @@ void exchange_keep_passive(window_t *window, const accesses_t *accesses)
 /* Without memory the letter is still taken, by truncation. */
 static void receive(channel_t *channel, MPI_Message message, MPI_Status status, accesses_t *into)
 {
-    channel->received++;
+    channel->balance--;
     int bytes = (int)strata_status_bytes(&status);
     access_t *items = malloc((size_t)bytes + 1);
     if (quiet.Mrecv(items, items != NULL ? bytes : 0, MPI_BYTE, &message, &status) == MPI_SUCCESS &&
@@ -251,6 +251,26 @@ static int by_target(const void *left, const void *right)
     return ((const access_t *)left)->target - ((const access_t *)right)->target;
 }
 
+/* No member sends any more, so all letters have come when the balances add up to nothing. */
+static void receive_rest(channel_t *channel)
+{
+    MPI_Message message;
+    MPI_Status status;
+    for (int64_t away = 1; away > 0;) {
+        for (int found = 0; quiet.Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel->comm, &found,
+                                          &message, &status) == MPI_SUCCESS &&
+                            found;) {
+            accesses_t unmatched = {0},
+                       *lists[] = {&channel->fenced, &unmatched, &channel->passive};
+            receive(channel, message, status, lists[status.MPI_TAG]);
+            accesses_free(&unmatched);
+        }
+        if (quiet.Allreduce(&channel->balance, &away, 1, MPI_INT64_T, MPI_SUM, channel->comm) !=
+            MPI_SUCCESS)
+            return;
+    }
+}
+
 void exchange_close(window_t *window)
 {
     channel_t *channel = window->channel;
@@ -261,16 +281,7 @@ void exchange_close(window_t *window)
     send_by_target(channel, TAG_PASSIVE, &channel->passive);
     accesses_free(&channel->passive);
 
-    int64_t expected = 0;
-    quiet.Reduce_scatter_block(channel->sent, &expected, 1, MPI_INT64_T, MPI_SUM, channel->comm);
-    MPI_Message message;
-    MPI_Status status;
-    while (channel->received < expected && quiet.Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel->comm,
-                                                        &message, &status) == MPI_SUCCESS) {
-        accesses_t unmatched = {0}, *lists[] = {&channel->fenced, &unmatched, &channel->passive};
-        receive(channel, message, status, lists[status.MPI_TAG]);
-        accesses_free(&unmatched);
-    }
+    receive_rest(channel);
     judge(window, &channel->fenced);
     judge(window, &channel->passive);
     sweep_letters(channel, true);

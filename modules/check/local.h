@@ -36,7 +36,6 @@
     X(Get)                                                                                         \
     X(Allreduce)                                                                                   \
     X(Allgather)                                                                                   \
-    X(Reduce_scatter_block)                                                                        \
     X(Send)                                                                                        \
     X(Isend)                                                                                       \
     X(Mprobe)                                                                                      \

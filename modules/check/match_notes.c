@@ -1,6 +1,8 @@
 /* Gathers notes in one batch for each rank, and keeps a receive posted for those of others. */
 #include "match_notes.h"
 
+#include "modules/twin_ranks.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +31,7 @@ typedef struct batch {
 static note_reader_t *readers[NOTE_KINDS];
 static MPI_Comm twin = MPI_COMM_NULL;
 static int tag, own_rank;
-static int *twin_ranks; /* by world rank, if a layer below has renumbered the world */
+static twin_ranks_t twin_ranks;
 static census_t census;
 
 static uint64_t inbound[LARGE_BATCH / sizeof(uint64_t) + 1];
@@ -52,22 +54,13 @@ static void post_receive(void)
     match.mpi.Irecv(inbound, sizeof(inbound), MPI_BYTE, MPI_ANY_SOURCE, tag, twin, &listening);
 }
 
-static bool number_ranks(const strata_members_t *world)
-{
-    if (world->size == strata_world_size() && world->lookup == NULL && world->first == 0)
-        return true;
-    twin_ranks = calloc((size_t)strata_world_size(), sizeof(*twin_ranks));
-    for (int rank = 0; twin_ranks != NULL && rank < world->size; rank++)
-        twin_ranks[strata_members_world_rank(world, rank)] = rank;
-    return twin_ranks != NULL;
-}
-
 bool notes_start(const strata_instance_t *self, const strata_comm_t *world)
 {
     twin = check.piggyback->twin(world);
-    if (twin == MPI_COMM_NULL || !number_ranks(world->local))
+    if (twin == MPI_COMM_NULL)
         return false;
     check.comms->hold(world);
+    twin_ranks.world = world->local;
     own_rank = strata_world_rank();
 
     /* Two instances may share the twin. */
@@ -109,9 +102,9 @@ static void dispatch(batch_t *batch)
 {
     const heading_t heading = {own_rank, (uint32_t)batch->used};
     memcpy(batch->words, &heading, sizeof(heading));
-    int rank = twin_ranks != NULL ? twin_ranks[batch->rank] : batch->rank;
-    if (match.mpi.Isend(batch->words, (int)batch->used, MPI_BYTE, rank, tag, twin,
-                        &batch->request) != MPI_SUCCESS) {
+    int rank = twin_rank_of(&twin_ranks, batch->rank);
+    if (rank == MPI_PROC_NULL || match.mpi.Isend(batch->words, (int)batch->used, MPI_BYTE, rank,
+                                                 tag, twin, &batch->request) != MPI_SUCCESS) {
         free(batch);
         return;
     }

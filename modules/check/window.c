@@ -43,13 +43,9 @@ static int on_create(strata_call_t *call, const strata_link_t *next)
     if (error != MPI_SUCCESS || handle == NULL)
         return error;
     const strata_comm_t *comm = check.comms->find(STRATA_ARGUMENT_AS(MPI_Comm, ROLE(call, COMM)));
-    uint8_t *locks = comm != NULL ? calloc((size_t)comm->size, 1) : NULL;
-    window_t *window = locks != NULL ? take_record() : NULL;
-    if (window == NULL) {
-        free(locks);
+    window_t *window = comm != NULL ? take_record() : NULL;
+    if (window == NULL)
         return error;
-    }
-    window->locks = locks;
     check.comms->hold(window->comm = comm);
     window->handle = *handle;
     window->made = place;
@@ -78,7 +74,7 @@ static void destroy(window_t *window)
     accesses_drop(window);
     pthread_mutex_unlock(&window->lock);
     free(window->extents);
-    free(window->locks);
+    match_table_clear(&window->locks);
     free(window->started.ranks);
     free(window->posted.ranks);
     check.comms->release(window->comm);

@@ -4,6 +4,7 @@
 
 #include "conflict.h"
 #include "local.h"
+#include "match_table.h"
 #include "region.h"
 
 #include <pthread.h>
@@ -60,9 +61,8 @@ typedef struct window {
     group_epoch_t started, posted;
     bool locked_all;
     _Atomic bool locked_nobody; /* MPI_PROC_NULL has been locked, which opens an empty epoch */
-    uint8_t *locks;             /* for each rank; never NULL */
-    int lock_count;
-    place_t locked; /* the latest */
+    match_table_t locks;        /* those that it holds, by target plus one */
+    place_t locked;             /* the latest */
 
     /* access.c */
     uint64_t clock;
@@ -96,7 +96,12 @@ void epoch_check_closed(window_t *window, const strata_call_t *call);
 
 static inline bool epoch_is_passive(const window_t *window)
 {
-    return window->locked_all || window->lock_count > 0;
+    return window->locked_all || window->locks.count > 0;
+}
+
+static inline int epoch_lock_on(const window_t *window, int target)
+{
+    return (int)(intptr_t)match_table_get(&window->locks, (uint64_t)target + 1);
 }
 
 /* target.c: checks a one-sided call whose origin buffers are sound. */

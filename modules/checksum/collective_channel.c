@@ -2,6 +2,7 @@
 #include "collective_channel.h"
 
 #include "checksum.h"
+#include "modules/twin_ranks.h"
 
 #include <stdlib.h>
 #include <strata/chain.h>
@@ -39,7 +40,7 @@ typedef struct counts {
 
 static const channel_client_t *client;
 static MPI_Comm twin = MPI_COMM_NULL;
-static int *twin_ranks; /* by world rank, if a layer below has renumbered the world */
+static twin_ranks_t twin_ranks;
 static int tag;
 static bool closed;
 static counts_t counts;
@@ -64,27 +65,14 @@ void channel_open(strata_instance_t *self, const channel_client_t *new_client)
 #undef FIND
 }
 
-static bool learn_ranks(const strata_members_t *world)
-{
-    if (world->lookup == NULL && world->first == 0 && (world->step == 1 || world->size == 1))
-        return true;
-    twin_ranks = malloc((size_t)strata_world_size() * sizeof(*twin_ranks));
-    if (twin_ranks == NULL)
-        return false;
-    for (int rank = 0; rank < strata_world_size(); rank++)
-        twin_ranks[rank] = MPI_PROC_NULL;
-    for (int rank = 0; rank < world->size; rank++)
-        twin_ranks[strata_members_world_rank(world, rank)] = rank;
-    return true;
-}
-
 bool channel_ready(void)
 {
     if (twin == MPI_COMM_NULL && !closed) {
         const strata_comm_t *world = checksum.comms->find(MPI_COMM_WORLD);
         MPI_Comm found = checksum.piggyback->twin(world);
-        if (found != MPI_COMM_NULL && learn_ranks(world->local)) {
+        if (found != MPI_COMM_NULL) {
             checksum.comms->hold(world);
+            twin_ranks.world = world->local;
             twin = found;
         }
     }
@@ -123,7 +111,7 @@ static bool goes_on(parcel_t *parcel, void *sender)
 
 bool channel_send(parcel_t *parcel, int world_rank, void *sender)
 {
-    int rank = twin_ranks != NULL ? twin_ranks[world_rank] : world_rank;
+    int rank = twin_rank_of(&twin_ranks, world_rank);
     if (rank == MPI_PROC_NULL || !make_room() ||
         mpi.Isend(&parcel->envelope, (int)(sizeof(envelope_t) + parcel->bytes), MPI_BYTE, rank, tag,
                   twin, &flight.requests[flight.count]) != MPI_SUCCESS)
