@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <strata/hash.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -62,18 +63,12 @@ typedef struct pulse {
     uint64_t check;
 } pulse_t;
 
-static inline uint64_t pulse_mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 1;
-    return hash ^ hash >> 29;
-}
-
 static inline uint64_t pulse_check(const pulse_t *pulse)
 {
     uint64_t words[sizeof(*pulse) / sizeof(uint64_t)], hash = 0;
     memcpy(words, pulse, sizeof(words));
     for (size_t i = 0; i < offsetof(pulse_t, check) / sizeof(uint64_t); i++)
-        hash = pulse_mix(hash, words[i]);
+        hash = strata_mix(hash, words[i]);
     return hash;
 }
 

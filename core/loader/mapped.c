@@ -1,9 +1,8 @@
-/* Reads /proc/self/maps without stdio, and a binary's ELF header from its first mapping. */
+/* Finds a binary among the mappings, and reads its ELF header from the first of them. */
 #include "core/loader/mapped.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <strata/maps.h>
 #include <strata/peril.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,45 +14,21 @@ typedef struct search {
     bool found;
 } search_t;
 
-/* "START-END r-xp OFFSET DEVICE INODE PATH". Returns whether the search is over. */
-static bool take_line(search_t *search, const char *line)
+static bool look_further(const strata_mapping_t *mapping, void *context)
 {
-    char *rest;
-    uintptr_t start = strtoull(line, &rest, 16);
-    uintptr_t end = strtoull(rest + 1, &rest, 16);
-    const char *path = strchr(rest, '/');
+    search_t *search = context;
+    const char *path = mapping->path;
+    bool further = search->address >= mapping->end;
     if (path == NULL || strlen(path) >= sizeof(search->path))
-        return search->address < end;
-    bool executable = rest[3] == 'x';
+        return further;
     /* A small binary's first page may be mapped once for each segment. */
-    if (strtoull(rest + 6, NULL, 16) == 0 && strcmp(search->path, path) != 0) {
-        search->header = start;
+    if (mapping->offset == 0 && strcmp(search->path, path) != 0) {
+        search->header = mapping->start;
         memcpy(search->path, path, strlen(path) + 1);
     }
-    search->found = search->address >= start && search->address < end && executable &&
+    search->found = search->address >= mapping->start && !further && mapping->executable &&
                     strcmp(search->path, path) == 0;
-    return search->address < end;
-}
-
-static void read_maps(search_t *search)
-{
-    static char text[2 * PATH_MAX];
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    size_t used = 0;
-    bool over = false;
-    for (ssize_t got; !over && (got = read(fd, text + used, sizeof(text) - used)) > 0;) {
-        char *line = text, *limit = text + used + got;
-        for (char *end; !over && (end = memchr(line, '\n', (size_t)(limit - line))) != NULL;
-             line = end + 1) {
-            *end = '\0';
-            over = take_line(search, line);
-        }
-        used = (size_t)(limit - line);
-        memmove(text, line, used);
-    }
-    close(fd);
+    return further;
 }
 
 bool mapped_image(uintptr_t address, image_t *image)
@@ -62,7 +37,7 @@ bool mapped_image(uintptr_t address, image_t *image)
     search.address = address;
     search.path[0] = '\0';
     search.found = false;
-    read_maps(&search);
+    strata_maps_each(look_further, &search);
 
     ElfW(Ehdr) header;
     size_t page_size = (size_t)getpagesize();

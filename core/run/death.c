@@ -8,11 +8,12 @@
 
 #include <stdatomic.h>
 #include <strata/base.h>
+#include <strata/clock.h>
 #include <time.h>
 
 /* A handler that leaves by longjmp may leave no sign of that, so a suspicion lapses. */
 enum {
-    SUSPICION_SECONDS = 10,
+    SUSPICION_MS = 10 * 1000,
     WAIT_STEPS = 2000,
     WAIT_STEP_NS = 1000 * 1000,
 };
@@ -21,21 +22,14 @@ static STRATA_THREAD_LOCAL struct {
     int signal;
     const void *where;
     bool blocked; /* while its handler runs */
-    time_t since;
+    uint64_t since;
 } suspect;
 
 static const void *_Atomic recorder; /* the `suspect` of the thread that is recording */
 
-static time_t seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 bool death_is_suspected(void)
 {
-    return suspect.signal != 0 && seconds() - suspect.since < SUSPICION_SECONDS;
+    return suspect.signal != 0 && strata_now_ms() - suspect.since < SUSPICION_MS;
 }
 
 void death_suspect(int signal, const void *where, bool blocked)
@@ -43,7 +37,7 @@ void death_suspect(int signal, const void *where, bool blocked)
     suspect.blocked = blocked;
     suspect.signal = signal;
     suspect.where = where;
-    suspect.since = seconds();
+    suspect.since = strata_now_ms();
 }
 
 void death_acquit(void)

@@ -16,6 +16,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <strata/clock.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -118,9 +119,7 @@ static void open_once(void)
         return;
     }
     /* A process that calls exec keeps its ID and its start, but not its time. */
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const uint64_t traits[] = {(uint64_t)getpid(), (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec};
+    const uint64_t traits[] = {(uint64_t)getpid(), strata_now_ns()};
     process = launch_hash(world_launch()->launcher, traits, sizeof(traits));
     commons_open();
     writer = getpid();

@@ -9,8 +9,8 @@
 
 #include <locale.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <strata/maps.h>
 #include <strata/peril.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -74,26 +74,6 @@ static void read_segments(object_t *object, const image_t *image)
     }
 }
 
-/* The loader has no name for the program, and keeps relative ones, but the kernel knows. */
-static char *mapped_path(uintptr_t address)
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL;
-    char *path = NULL;
-    size_t capacity = 0;
-    while (maps != NULL && path == NULL && getline(&line, &capacity, maps) > 0) {
-        char *rest;
-        uintptr_t start = strtoull(line, &rest, 16);
-        const char *slash = strchr(line, '/');
-        if (address >= start && address < strtoull(rest + 1, NULL, 16) && slash != NULL)
-            path = strndup(slash, strcspn(slash, "\n"));
-    }
-    free(line);
-    if (maps != NULL)
-        fclose(maps);
-    return path;
-}
-
 static size_t size_for(const image_t *image)
 {
     return sizeof(object_t) + strlen(image->path) + 1;
@@ -108,7 +88,7 @@ static void add(object_t *object, const image_t *image, strata_owner_t owner)
     object->is_program = image->position == 0;
     read_segments(object, image);
     if (image->path[0] != '/' && owner != STRATA_OWNER_RUNTIME)
-        object->path = mapped_path(object->start);
+        object->path = strata_maps_path(object->start);
     if (object->path == NULL)
         object->path = object->name;
 

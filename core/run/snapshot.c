@@ -13,10 +13,10 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <strata/clock.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -38,19 +38,12 @@ static ending_t ending;
 static uint64_t ended_ns;
 static _Atomic progress_t ending_progress;
 
-static uint64_t now(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
-}
-
 void snapshot_prepare(void)
 {
     gethostname(host, sizeof(host) - 1);
     world_describe_library(library, sizeof(library));
     constant = (record_process_t){.spawned = world_launch()->spawned,
-                                  .started_ns = now(CLOCK_REALTIME),
+                                  .started_ns = strata_clock_ns(CLOCK_REALTIME),
                                   .node = launch_node(),
                                   .launcher = world_launch()->launcher,
                                   .pid = (uint64_t)getpid(),
@@ -64,7 +57,7 @@ void snapshot_prepare(void)
 
 static int64_t seconds(clockid_t clock)
 {
-    return (int64_t)(now(clock) / 1000000000U);
+    return (int64_t)(strata_clock_ns(clock) / 1000000000U);
 }
 
 void snapshot_compare_clocks(void)
@@ -85,13 +78,13 @@ static int64_t clock_lead(void)
 void snapshot_set_running(void)
 {
     if (running_since == 0)
-        running_since = now(CLOCK_MONOTONIC);
+        running_since = strata_now_ns();
     finalized_at = 0;
 }
 
 void snapshot_set_finalized(void)
 {
-    finalized_at = now(CLOCK_MONOTONIC);
+    finalized_at = strata_now_ns();
 }
 
 bool snapshot_is_finalized(void)
@@ -105,7 +98,7 @@ bool snapshot_set_ending(ending_t first)
     if (!atomic_compare_exchange_strong(&ending_progress, &unset, BEING_SET))
         return false;
     ending = first;
-    ended_ns = now(CLOCK_REALTIME);
+    ended_ns = strata_clock_ns(CLOCK_REALTIME);
     ending_progress = SET;
     return true;
 }
@@ -124,10 +117,10 @@ static record_process_t describe_process(void)
     process.size = strata_world_size() > 0 ? (uint64_t)strata_world_size() : 0;
     process.state = since != 0 ? RECORD_RUNNING : RECORD_STARTING;
     process.finalized = until != 0;
-    process.saved_ns = now(CLOCK_REALTIME);
     process.outlived = sentry_outlived();
+    process.saved_ns = strata_clock_ns(CLOCK_REALTIME);
     process.clock_lead = (uint64_t)clock_lead();
-    process.elapsed_ns = since != 0 ? (until != 0 ? until : now(CLOCK_MONOTONIC)) - since : 0;
+    process.elapsed_ns = since != 0 ? (until != 0 ? until : strata_now_ns()) - since : 0;
     if (ending_progress == SET) {
         strata_location_t where;
         objects_locate(ending.where, &where);

@@ -1,23 +1,17 @@
-/* Hashes for tables and identities. None of them resists an adversary. */
+/* A hash for tables and identities. It does not resist an adversary. */
 #ifndef STRATA_HASH_H
 #define STRATA_HASH_H
 
-#include <stddef.h>
 #include <stdint.h>
 
-/* Adds a value to a hash, so that every bit of both bears on all bits of the result. Records hold
- * such hashes, so it never changes. */
+/* Adds a value to a hash, so that every bit of both bears on all bits of the result. The finaliser
+ * is SplitMix64's. Summaries hold such hashes, so it never changes. */
 static inline uint64_t strata_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return (hash ^ hash >> 29) + 1;
-}
-
-/* The place of a key, such as a pointer, in a table of 2^bits places. `bits` is from 1. */
-static inline size_t strata_spread(uint64_t key, unsigned bits)
-{
-    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+    uint64_t bits = hash * UINT64_C(0x9e3779b97f4a7c15) + value + 1;
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
 }
 
 #endif

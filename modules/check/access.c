@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <time.h>
+#include <strata/clock.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -37,10 +37,7 @@ static uint32_t identify_node(void)
 /* Only passive epochs are compared with other ranks' by their time. */
 static uint64_t tick(window_t *window)
 {
-    struct timespec now = {0, 0};
-    if (epoch_is_passive(window))
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    uint64_t time = epoch_is_passive(window) ? strata_now_ns() : 0;
     return window->clock = time > window->clock ? time : window->clock + 1;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <strata/hash.h>
 
 enum {
     RUNS = 32,
@@ -147,20 +148,15 @@ uintptr_t region_period(const region_t *region, uintptr_t *width)
     return (uintptr_t)labs(runs->stride);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
-}
-
 static uint64_t mix_region(uint64_t hash, const region_t *region, uintptr_t origin)
 {
     for (int i = 0; i < region->count; i++) {
         const part_t *part = region_part(region, i);
-        hash = mix(mix(mix(hash, (uintptr_t)part->type), part->address - origin),
-                   (uint64_t)part->count);
+        hash =
+            strata_mix(strata_mix(strata_mix(hash, (uintptr_t)part->type), part->address - origin),
+                       (uint64_t)part->count);
     }
-    return mix(hash, (uint64_t)region->bytes);
+    return strata_mix(hash, (uint64_t)region->bytes);
 }
 
 static bool spans_meet(const region_t *a, const region_t *b)
@@ -187,7 +183,7 @@ static bool spans_meet_themselves(const region_t *region)
 /* `b` is NULL to compare `a` with itself. */
 static bool meet_exactly(region_t *a, region_t *b)
 {
-    uint64_t question = mix_region(mix(1, generation), a, a->low);
+    uint64_t question = mix_region(strata_mix(1, generation), a, a->low);
     question = (b != NULL ? mix_region(question, b, a->low) : question) | 1;
     _Atomic uint64_t *verdict = &verdicts[(question >> 32) % VERDICTS];
     if (atomic_load_explicit(verdict, memory_order_relaxed) == question)

@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <strata/clock.h>
+#include <strata/hash.h>
 #include <string.h>
 #include <time.h>
 
@@ -63,7 +65,7 @@ bool checks_enrol(group_t *group, plan_t *plan)
         plan->key = (check_key_t){plan->comm->identity, number, 0};
         plan->accord.history = group->history;
         uint64_t root = plan->comm->inter ? 0 : (uint64_t)plan->root;
-        group->history += mix(mix(number, plan->function->kind), root);
+        group->history += strata_mix(strata_mix(number, plan->function->kind), root);
     }
     pthread_mutex_unlock(&lock);
     return ready;
@@ -73,7 +75,7 @@ bool checks_enrol(group_t *group, plan_t *plan)
 void checks_note_failure(const plan_t *plan)
 {
     pthread_mutex_lock(&lock);
-    plan->group->history += mix(plan->key.number, plan->key.round);
+    plan->group->history += strata_mix(plan->key.number, plan->key.round);
     pthread_mutex_unlock(&lock);
 }
 
@@ -179,13 +181,6 @@ void checks_poll(void)
     pthread_mutex_unlock(&lock);
 }
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1000 * MILLISECOND * time.tv_sec + time.tv_nsec;
-}
-
 /* Polls until `done`, or until nothing has happened for `patience`. It lets other threads in. */
 static bool poll_until(bool (*done)(const void *subject), const void *subject, int64_t patience)
 {
@@ -195,8 +190,8 @@ static bool poll_until(bool (*done)(const void *subject), const void *subject, i
             idle = 0;
         if (idle < SPINS)
             continue;
-        idle_since = idle == SPINS ? now() : idle_since;
-        int64_t waited = now() - idle_since;
+        idle_since = idle == SPINS ? (int64_t)strata_now_ns() : idle_since;
+        int64_t waited = (int64_t)strata_now_ns() - idle_since;
         if (waited > patience)
             return false;
         pthread_mutex_unlock(&lock);

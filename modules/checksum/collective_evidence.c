@@ -6,6 +6,7 @@
 #include "hash.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 #include <string.h>
 
 static size_t note_size(const block_t *block, bool sent)
@@ -82,7 +83,7 @@ uint64_t evidence_fingerprint(const plan_t *plan)
         const block_t *block = &plan->sends.items[i];
         if (i == 0 || block->index != block[-1].index)
             fingerprint =
-                mix(fingerprint, hash_data(block->type, block->address, block_bytes(block)));
+                strata_mix(fingerprint, hash_data(block->type, block->address, block_bytes(block)));
     }
     return fingerprint;
 }

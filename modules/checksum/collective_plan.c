@@ -3,6 +3,7 @@
 
 #include "checksum.h"
 
+#include <strata/hash.h>
 #include <sys/param.h>
 
 static pattern_t pattern_of(const strata_signature_t *function)
@@ -30,8 +31,8 @@ static uint64_t family_of(const strata_signature_t *function)
 
 static uint64_t flow(int from, int to, const block_t *block)
 {
-    return mix(mix((uint64_t)from << 32 | (uint32_t)to, (uint64_t)block->edge),
-               (uint64_t)block_bytes(block));
+    return strata_mix(strata_mix((uint64_t)from << 32 | (uint32_t)to, (uint64_t)block->edge),
+                      (uint64_t)block_bytes(block));
 }
 
 /* Only sizes are compared. With equal sizes the bytes must arrive, whatever their types. */
@@ -58,11 +59,12 @@ static void balance_reduce(plan_t *plan, uint64_t arguments)
 {
     const strata_comm_t *comm = plan->comm;
     if (plan->sends.count > 0)
-        plan->accord.balance += mix(arguments, (uint64_t)strata_comm_world_rank(comm, plan->root));
+        plan->accord.balance +=
+            strata_mix(arguments, (uint64_t)strata_comm_world_rank(comm, plan->root));
     if (plan->receives.count > 0)
         plan->accord.balance -=
             (uint64_t)comm->peers->size *
-            mix(arguments, (uint64_t)strata_members_world_rank(comm->local, comm->rank));
+            strata_mix(arguments, (uint64_t)strata_members_world_rank(comm->local, comm->rank));
 }
 
 /* The portions must be the same within each group, which the balance can say too. */
@@ -70,7 +72,7 @@ static void balance_portions(plan_t *plan, const strata_buffer_t *send)
 {
     uint64_t portions = (uint64_t)plan->group->side;
     for (int rank = 0; rank < plan->comm->size; rank++)
-        portions = mix(portions, (uint64_t)strata_block_count(send, rank));
+        portions = strata_mix(portions, (uint64_t)strata_block_count(send, rank));
     plan->accord.balance +=
         plan->comm->rank > 0 ? portions : portions * (1 - (uint64_t)plan->comm->size);
 }
@@ -123,11 +125,11 @@ static void plan_reduction(plan_t *plan, const strata_description_t *description
     cut_slices(plan, &description->send);
 
     uint64_t arguments =
-        mix(mix(reduction->kind, plan->whole.count), (uint64_t)block_bytes(vector));
+        strata_mix(strata_mix(reduction->kind, plan->whole.count), (uint64_t)block_bytes(vector));
     if (plan->function->kind == STRATA_KIND_REDUCE)
         balance_reduce(plan, arguments);
     else
-        plan->accord.agreed = mix(plan->accord.agreed, arguments);
+        plan->accord.agreed = strata_mix(plan->accord.agreed, arguments);
     if (plan->function->kind == STRATA_KIND_REDUCE_SCATTER)
         balance_portions(plan, &description->send);
 }

@@ -9,6 +9,7 @@
 
 #include <stdatomic.h>
 #include <strata/checksum.h>
+#include <strata/hash.h>
 
 typedef enum pattern {
     PATTERN_SHARED,   /* all receivers get the same blocks, whose digests take the tree */
@@ -53,18 +54,10 @@ static inline MPI_Count block_bytes(const block_t *block)
     return block->type != NULL ? block->count * block->type->size : 0;
 }
 
-/* Spreads the bits of a number, for sums and chains that tell arguments apart. */
-static inline uint64_t mix(uint64_t seed, uint64_t value)
-{
-    uint64_t bits = (seed ^ seed >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + value + 1;
-    bits = (bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return bits ^ bits >> 31;
-}
-
 /* Names one collective in findings. */
 static inline uint64_t check_cause(check_key_t key)
 {
-    return key.comm != 0 ? mix(mix(key.comm, key.number), key.round) | 1 : 0;
+    return key.comm != 0 ? strata_mix(strata_mix(key.comm, key.number), key.round) | 1 : 0;
 }
 
 /* As an examiner sees it. */

@@ -2,6 +2,7 @@
 #include "group.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 
 enum {
     MOST_DIMENSIONS = 31 /* each has at least two ranks */
@@ -90,7 +91,7 @@ group_t *group_make(const int *world_ranks, int size)
 
     for (int rank = 0; rank < size; rank++) {
         int world = world_ranks != NULL ? world_ranks[rank] : rank;
-        group->hash = mix(group->hash, (uint32_t)world);
+        group->hash = strata_mix(group->hash, (uint32_t)world);
         group->foreign |= world == MPI_UNDEFINED;
     }
     return group;

@@ -28,15 +28,6 @@ group_t *group_make(const int *world_ranks, int size);
 group_t *group_hold(group_t *group);
 void group_release(group_t *group);
 
-/* Adds a value to a hash. The finaliser is SplitMix64's. */
-static inline uint64_t mix(uint64_t hash, uint64_t value)
-{
-    uint64_t bits = hash * 0x9e3779b97f4a7c15U + value + 1;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
 #pragma GCC visibility pop
 
 #endif

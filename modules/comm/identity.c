@@ -2,6 +2,7 @@
 #include "identity.h"
 
 #include <pthread.h>
+#include <strata/hash.h>
 
 static handle_table_t parentless;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -10,8 +11,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t fingerprint(const record_t *record)
 {
     if (record->public.foreign)
-        return mix(0, (uint64_t)record->local->public.size) +
-               mix(0, (uint64_t)record->peers->public.size);
+        return strata_mix(0, (uint64_t)record->local->public.size) +
+               strata_mix(0, (uint64_t)record->peers->public.size);
     return record->local->hash + record->peers->hash;
 }
 
@@ -32,10 +33,10 @@ void identity_assign(record_t *record, origin_t origin, record_t *parent, uint64
         inherits = false;
         detail = 0;
     }
-    uint64_t identity = mix(mix(origin, detail), fingerprint(record));
+    uint64_t identity = strata_mix(strata_mix(origin, detail), fingerprint(record));
     bool unique = origin != ORIGIN_UNSEEN;
     if (inherits) {
-        identity = mix(identity, parent->public.identity);
+        identity = strata_mix(identity, parent->public.identity);
         unique = parent->public.unique;
     }
 
@@ -43,9 +44,9 @@ void identity_assign(record_t *record, origin_t origin, record_t *parent, uint64
     if (record->public.foreign && origin != ORIGIN_PARENT)
         unique = false;
     else if (origin == ORIGIN_SUBGROUP)
-        identity = mix(identity, count_one_more(&parent->subgroups, identity));
+        identity = strata_mix(identity, count_one_more(&parent->subgroups, identity));
     else if (origin == ORIGIN_TAG || origin == ORIGIN_JOINED)
-        identity = mix(identity, count_one_more(&parentless, identity));
+        identity = strata_mix(identity, count_one_more(&parentless, identity));
     record->public.identity = identity != 0 ? identity : 1;
     record->public.unique = unique;
 }
@@ -54,6 +55,6 @@ uint64_t identity_of_text(const char *text)
 {
     uint64_t hash = 0;
     while (text != NULL && *text != '\0')
-        hash = mix(hash, (unsigned char)*text++);
+        hash = strata_mix(hash, (unsigned char)*text++);
     return hash;
 }

@@ -6,8 +6,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/clock.h>
+#include <strata/hash.h>
+#include <strata/maps.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -27,40 +29,18 @@ uint64_t own_space;
 static mapping_t *mappings;
 static size_t mapping_count, capacity;
 static uintptr_t heap_start;
-static time_t opened;
-
-static time_t seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec;
-}
+static uint64_t opened_ms;
 
 void places_open(void)
 {
     own_space = space_of(SPACE_MEMORY, (uint64_t)getpid());
     heap_start = (uintptr_t)sbrk(0);
-    opened = seconds();
+    opened_ms = strata_now_ms();
 }
 
-/* A line is "START-END rw-s OFFSET MAJOR:MINOR INODE PATH". */
-static mapping_t parse(char *line)
+static bool make_room(size_t count)
 {
-    mapping_t mapping = {.start = strtoull(line, &line, 16)};
-    mapping.end = strtoull(line + (*line != '\0'), &line, 16);
-    mapping.spot = (spot_t){own_space, mapping.start};
-    if (strlen(line) <= 5 || line[4] != 's')
-        return mapping;
-    uint64_t offset = strtoull(line + 5, &line, 16), device = strtoull(line, &line, 16) << 20;
-    device |= strtoull(line + (*line != '\0'), &line, 16);
-    uint64_t name = device * UINT64_C(0x9e3779b97f4a7c15) + strtoull(line, NULL, 10);
-    mapping.spot = (spot_t){space_of(SPACE_SHARED, name), offset};
-    return mapping;
-}
-
-static bool make_room(void)
-{
-    if (mapping_count < capacity)
+    if (count < capacity)
         return true;
     mapping_t *larger = realloc(mappings, (2 * capacity + 256) * sizeof(*larger));
     if (larger == NULL)
@@ -70,21 +50,29 @@ static bool make_room(void)
     return true;
 }
 
+static bool keep_mapping(const strata_mapping_t *found, void *context)
+{
+    size_t *count = context;
+    spot_t spot = {own_space, found->start};
+    if (found->shared)
+        spot = (spot_t){space_of(SPACE_SHARED, strata_mix(found->device, found->inode)),
+                        found->offset};
+    if (!make_room(*count))
+        return false;
+    mappings[(*count)++] = (mapping_t){found->start, found->end, spot};
+    return true;
+}
+
 static STRATA_COLD bool read_map(void)
 {
-    static long readings;
-    if (readings >= FREE_READINGS + READINGS_PER_SECOND * (seconds() - opened))
+    static uint64_t readings;
+    if (readings >= FREE_READINGS + READINGS_PER_SECOND * ((strata_now_ms() - opened_ms) / 1000))
         return false;
     readings++;
-    FILE *file = fopen("/proc/self/maps", "re");
-    if (file == NULL)
+    size_t count = 0;
+    if (!strata_maps_each(keep_mapping, &count))
         return false;
-    char *line = NULL;
-    size_t size = 0;
-    for (mapping_count = 0; getline(&line, &size, file) > 0 && make_room();)
-        mappings[mapping_count++] = parse(line);
-    free(line);
-    fclose(file);
+    mapping_count = count;
     return true;
 }
 

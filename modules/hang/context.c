@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <strata/hash.h>
 
 enum {
     KEPT_FREED = 32,
@@ -126,7 +127,7 @@ void context_adopt(const context_t *parent, uint64_t number, bool is_file, intpt
                    const strata_site_t *site)
 {
     context_t *context = install((context_t){.comm = parent->comm,
-                                             .identity = pulse_mix(parent->identity, number),
+                                             .identity = strata_mix(parent->identity, number),
                                              .flags = parent->flags,
                                              .type = is_file ? CONTEXT_FILE : CONTEXT_WINDOW,
                                              .made_at = site});

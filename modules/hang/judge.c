@@ -5,6 +5,7 @@
  * nothing else has changed anywhere since the first. */
 #include "judge.h"
 
+#include <strata/hash.h>
 #include <sys/param.h>
 
 enum {
@@ -61,7 +62,7 @@ static void read_pulse(const pulse_t *pulse, void *context)
 {
     reading_t *node = context;
     bool at_rest = pulse->flags & (PULSE_IDLE | PULSE_FINISHED);
-    node->digest += pulse_mix(pulse_mix(pulse->pid, pulse->moves), at_rest ? 0 : pulse->stamp_ms);
+    node->digest += strata_mix(strata_mix(pulse->pid, pulse->moves), at_rest ? 0 : pulse->stamp_ms);
     node->restless |= !at_rest;
     if (pulse->job != node->job)
         return;

@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <strata/clock.h>
+#include <strata/hash.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -26,18 +28,11 @@ static off_t offset;
 static uint64_t begun_ms;
 static uint32_t local_size; /* 0 if the launcher does not say */
 
-uint64_t node_clock_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 /* Here, since another thread may not read the environment while the program changes it. */
 __attribute__((constructor)) static void note_start(void)
 {
     local_size = launch_local_size();
-    begun_ms = node_clock_ms();
+    begun_ms = strata_now_ms();
 }
 
 static int file(void)
@@ -54,7 +49,7 @@ static pulse_t signed_pulse(pulse_t pulse)
     pulse.job = strata_world_identity();
     pulse.rank = (uint32_t)strata_world_rank();
     pulse.pid = (uint32_t)getpid();
-    pulse.stamp_ms = node_clock_ms();
+    pulse.stamp_ms = strata_now_ms();
     pulse.check = pulse_check(&pulse);
     return pulse;
 }
@@ -94,7 +89,7 @@ const char *node_directory(void)
 static bool is_urgent(const pulse_t *pulse)
 {
     static _Atomic uint64_t latest;
-    uint64_t news = pulse_mix(pulse->flags & ~(unsigned)PULSE_ENDS, pulse->sampled);
+    uint64_t news = strata_mix(pulse->flags & ~(unsigned)PULSE_ENDS, pulse->sampled);
     return atomic_exchange(&latest, news) != news || (speaks && (pulse->flags & PULSE_STILL));
 }
 
@@ -169,7 +164,7 @@ static void hear(const pulse_t *pulse, void *context)
 bool node_survey(uint64_t idle_ms, neighbours_t *neighbours)
 {
     *neighbours = (neighbours_t){.still = true};
-    survey_t survey = {neighbours, node_clock_ms(), 0, UINT32_MAX, UINT32_MAX, true, true};
+    survey_t survey = {neighbours, strata_now_ms(), 0, UINT32_MAX, UINT32_MAX, true, true};
     if (!pulse_each(file(), hear, &survey))
         return false;
     if (survey.all_starting || survey.all_lengthy)

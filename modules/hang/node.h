@@ -11,8 +11,6 @@ enum {
     NODE_SILENT_RANKS = 256
 };
 
-uint64_t node_clock_ms(void);
-
 /* False until the process records, or if the file cannot be written. */
 bool node_join(void);
 const char *node_directory(void);

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <strata/clock.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -100,7 +101,7 @@ static void take_samples(void)
         publish();
     }
     has_samples = true;
-    sampled_ms = node_clock_ms();
+    sampled_ms = strata_now_ms();
     watch.sampled_state = state;
     set_flags(watch.flags | WAITS_SAMPLED | (alone ? WAITS_ALONE : 0U));
 }
@@ -120,7 +121,7 @@ static bool count_time(uint64_t elapsed_ms)
     if ((watch.flags & WAITS_DECLARED) && episode_is_kept)
         watch.episodes[watch.episode_count - 1].ms = watch.idle_ms;
     if (has_samples && now.state != watch.sampled_state && !(watch.flags & WAITS_STILL) &&
-        node_clock_ms() >= samples_expire_ms) {
+        strata_now_ms() >= samples_expire_ms) {
         hang.stacks->forget();
         has_samples = false;
     }
@@ -144,7 +145,7 @@ static bool has_samples_of_now(void)
     if (!(watch.flags & WAITS_SAMPLED) || watch.sampled_state != threads_activity().state ||
         !(watch.flags & WAITS_STEADY) || !has_samples)
         return false;
-    return node_clock_ms() - sampled_ms < SAMPLE_FRESH_MS;
+    return strata_now_ms() - sampled_ms < SAMPLE_FRESH_MS;
 }
 
 static void record_stacks(void)
@@ -262,7 +263,7 @@ static void judge(void)
     static pulse_orders_t orders;
     static bool judging, told;
     judge_case_t matter = {node_directory(), strata_world_identity(),
-                           (uint64_t)MAX(strata_world_size(), 1), node_clock_ms(), !judging};
+                           (uint64_t)MAX(strata_world_size(), 1), strata_now_ms(), !judging};
     judging = (watch.flags & WAITS_STILL) && watch.neighbours.judges;
     judgement_t judgement = judging ? judge_step(&matter) : (judgement_t){0};
     judge_is_hasty = judgement.hasty;
@@ -270,14 +271,14 @@ static void judge(void)
     bool renewed =
         judgement.verdict != VERDICT_NONE && judgement.awaited && !orders.episode.awaited;
     if (matter.restart || judgement.moved || renewed) {
-        orders.episode.number = MAX(node_clock_ms(), orders.episode.number + 1);
+        orders.episode.number = MAX(strata_now_ms(), orders.episode.number + 1);
         orders.episode.awaited = renewed;
     }
     if (judgement.verdict == VERDICT_HUNG || renewed) {
         orders.episode.job = strata_world_identity();
         judge_order(node_directory(), PULSE_ORDER(orders, episode));
     } else if (judgement.verdict == VERDICT_RECORDED && hang.ends) {
-        orders.end = node_clock_ms();
+        orders.end = strata_now_ms();
         judge_order(node_directory(), PULSE_ORDER(orders, end));
     } else if (judgement.verdict == VERDICT_RECORDED && !told) {
         tell("strata: no MPI operation has completed for %.3g s%s; see `strata report %s`\n",
@@ -294,7 +295,7 @@ static uint64_t next_pause_ms(uint64_t tick_ms)
 {
     if (watch.idle_ms < hang.after_ms)
         return MAX(SHORTEST_TICK_MS, MIN(tick_ms, hang.after_ms - watch.idle_ms));
-    bool busy = (watch.flags & WAITS_STILL) ? node_clock_ms() - sampled_ms < HURRY_MS
+    bool busy = (watch.flags & WAITS_STILL) ? strata_now_ms() - sampled_ms < HURRY_MS
                                             : watch.idle_ms - hang.after_ms < HURRY_MS;
     return busy || judge_is_hasty ? MIN(tick_ms, HURRIED_TICK_MS) : tick_ms;
 }
@@ -302,7 +303,7 @@ static uint64_t next_pause_ms(uint64_t tick_ms)
 static void *keep_watch(void *context)
 {
     uint64_t tick_ms = MAX(SHORTEST_TICK_MS, MIN(LONGEST_TICK_MS, hang.after_ms / 16));
-    uint64_t then = node_clock_ms();
+    uint64_t then = strata_now_ms();
     for (uint64_t pause = MIN(tick_ms, FIRST_TICK_MS);; pause = next_pause_ms(tick_ms)) {
         static bool joined;
         pause_ms(pause);
@@ -315,7 +316,7 @@ static void *keep_watch(void *context)
             obeyed.sample = 0;
         }
         /* Time for which the whole process was suspended does not count. */
-        uint64_t now = node_clock_ms(), elapsed_ms = MIN(now - then, tick_ms + STEADY_MS / 2);
+        uint64_t now = strata_now_ms(), elapsed_ms = MIN(now - then, tick_ms + STEADY_MS / 2);
         then = now;
         if (!joined)
             continue;

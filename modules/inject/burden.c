@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strata/clock.h>
 #include <string.h>
 #include <time.h>
 
@@ -16,23 +17,16 @@ enum {
     LINES_PER_STEP = 67, /* past the page, so that no prefetcher follows */
 };
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
 static uint64_t deadline(uint64_t duration)
 {
-    uint64_t end = now() + duration;
+    uint64_t end = strata_now_ns() + duration;
     return end >= duration ? end : NEVER;
 }
 
 static void compute_until(uint64_t end)
 {
     volatile uint64_t value = 1;
-    while (now() < end)
+    while (strata_now_ns() < end)
         for (int i = 0; i < STEPS_PER_LOOK; i++)
             value = value * 6364136223846793005U + 1;
 }
@@ -40,7 +34,7 @@ static void compute_until(uint64_t end)
 static void sleep_until(uint64_t end)
 {
     const struct timespec time = {(time_t)(end / SECOND), (long)(end % SECOND)};
-    while (now() < end)
+    while (strata_now_ns() < end)
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
 }
 
@@ -68,7 +62,7 @@ static void sweep_until(uint64_t end)
     volatile unsigned char *memory = calloc(lines, LINE);
     if (memory == NULL)
         strata_warn(inject.self, "there is no memory for the thread to sweep");
-    while (memory != NULL && now() < end)
+    while (memory != NULL && strata_now_ns() < end)
         for (int i = 0; i < STEPS_PER_LOOK; i++) {
             memory[line * LINE]++;
             line += LINES_PER_STEP;

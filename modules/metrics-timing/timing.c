@@ -5,7 +5,7 @@
 #include "modules/metrics_report.h"
 
 #include <inttypes.h>
-#include <time.h>
+#include <strata/clock.h>
 
 #define NANOSECONDS UINT64_C(1000000000)
 #define PAIR_SIGNATURE "pair_t 1"
@@ -31,21 +31,14 @@ static strata_instance_t *self;
 static pair_t pair = {own_thread, function_totals};
 static bool is_second;
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
-}
-
 timing_t timing_begin(void)
 {
-    return (timing_t){.excluded = pair.thread()->excluded, .clock = now()};
+    return (timing_t){.excluded = pair.thread()->excluded, .clock = strata_now_ns()};
 }
 
 void timing_end(size_t function, timing_t begun)
 {
-    uint64_t elapsed = now() - begun.clock;
+    uint64_t elapsed = strata_now_ns() - begun.clock;
     thread_t *thread = pair.thread();
     if (is_second) {
         /* Not a sum, which would hold the calls of a callback twice. */
@@ -64,8 +57,8 @@ STRATA_API int MPI_Pcontrol(const int level, ...)
     thread_t *thread = pair.thread();
     bool takes = metrics_takes_pcontrol(self);
     if (is_second && takes && thread->pcontrol_begun != 0)
-        pair.totals[METRICS_PCONTROL] += now() - thread->pcontrol_begun;
-    thread->pcontrol_begun = !is_second && takes ? now() : 0;
+        pair.totals[METRICS_PCONTROL] += strata_now_ns() - thread->pcontrol_begun;
+    thread->pcontrol_begun = !is_second && takes ? strata_now_ns() : 0;
     return MPI_SUCCESS;
 }
 

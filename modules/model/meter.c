@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <strata/clock.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -24,12 +25,12 @@ static uint64_t epoch;
 
 void meter_open(void)
 {
-    meter_origin = meter_clock(CLOCK_MONOTONIC);
-    epoch = meter_clock(CLOCK_REALTIME);
+    meter_origin = strata_clock_ns(CLOCK_MONOTONIC);
+    epoch = strata_clock_ns(CLOCK_REALTIME);
     uint64_t cheapest = UINT64_MAX;
     for (int i = 0; i < TRIALS; i++) {
         uint64_t before = meter_now();
-        meter_clock(CLOCK_THREAD_CPUTIME_ID);
+        strata_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         uint64_t cost = meter_now() - before;
         cheapest = MIN(cheapest, cost);
     }
@@ -83,7 +84,7 @@ void meter_start(meter_t *meter)
     meter->inode = inode_of(meter->schedstat);
     pthread_getcpuclockid(pthread_self(), &meter->clock);
     meter->read_at = meter_now();
-    meter->last = read_account(meter, meter->read_at, meter_clock(CLOCK_THREAD_CPUTIME_ID));
+    meter->last = read_account(meter, meter->read_at, strata_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     meter_others(meter, meter->read_at);
     errno = saved;
 }
@@ -110,7 +111,7 @@ static spent_t divide(uint64_t off, uint64_t queued, uint64_t length)
 
 spent_t meter_read(meter_t *meter, uint64_t now, uint64_t length)
 {
-    uint64_t cpu = meter_clock(CLOCK_THREAD_CPUTIME_ID), off = time_off(meter, now, cpu);
+    uint64_t cpu = strata_clock_ns(CLOCK_THREAD_CPUTIME_ID), off = time_off(meter, now, cpu);
     meter->read_at = now;
     if (off < NEGLIGIBLE && length < LONG_STRETCH)
         return (spent_t){0};
@@ -130,7 +131,7 @@ spent_t meter_read(meter_t *meter, uint64_t now, uint64_t length)
 spent_t meter_peek(const meter_t *meter, uint64_t now, uint64_t length)
 {
     int saved = errno;
-    uint64_t cpu = meter_clock(meter->clock);
+    uint64_t cpu = strata_clock_ns(meter->clock);
     errno = saved;
     return divide(time_off(meter, now, cpu), surplus(read_queued(meter), meter->last.queued),
                   length);
@@ -138,8 +139,9 @@ spent_t meter_peek(const meter_t *meter, uint64_t now, uint64_t length)
 
 uint64_t meter_others(meter_t *meter, uint64_t now)
 {
-    uint64_t all = meter_clock(CLOCK_PROCESS_CPUTIME_ID);
-    uint64_t gained = surplus(surplus(all, meter_clock(CLOCK_THREAD_CPUTIME_ID)), meter->others);
+    uint64_t all = strata_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t gained =
+        surplus(surplus(all, strata_clock_ns(CLOCK_THREAD_CPUTIME_ID)), meter->others);
     meter->others += gained;
     meter->others_at = now;
     return gained;

@@ -7,6 +7,7 @@
 #define MODEL_METER_H
 
 #include <strata/base.h>
+#include <strata/clock.h>
 #include <time.h>
 
 typedef struct spent {
@@ -52,16 +53,9 @@ spent_t meter_peek(const meter_t *meter, uint64_t now, uint64_t length);
 /* The CPU time that other threads have used since this was last asked. */
 uint64_t meter_others(meter_t *meter, uint64_t now);
 
-static inline uint64_t meter_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
 static inline uint64_t meter_now(void)
 {
-    return meter_clock(CLOCK_MONOTONIC) - meter_origin;
+    return strata_now_ns() - meter_origin;
 }
 
 static inline bool meter_is_due(const meter_t *meter, uint64_t now)

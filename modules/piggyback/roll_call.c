@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/clock.h>
 #include <strata/stack.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -33,19 +34,12 @@ typedef struct roll {
     uint64_t began, limit;
 } roll_t;
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
-}
-
 /* After MPI_Abort, Open MPI 5 drops what it has not yet read from a rank's pipe. */
 static void let_stderr_drain(void)
 {
-    uint64_t began = now();
-    for (int unread = 0;
-         ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 && now() - began < DRAIN_NS;)
+    uint64_t began = strata_now_ns();
+    for (int unread = 0; ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
+                         strata_now_ns() - began < DRAIN_NS;)
         nanosleep(&(struct timespec){.tv_nsec = FIRST_PAUSE_NS}, NULL);
 }
 
@@ -105,7 +99,7 @@ static void await(const roll_t *roll, int rank, bool is_child)
     while (!hear_message(rank, answer) &&
            !(is_child && roll->by_name &&
              library.Lookup_name(name, MPI_INFO_NULL, answer) == MPI_SUCCESS)) {
-        uint64_t waited = now() - roll->began, pause = FIRST_PAUSE_NS + waited / 8;
+        uint64_t waited = strata_now_ns() - roll->began, pause = FIRST_PAUSE_NS + waited / 8;
         if (waited > limit)
             stop("rank %d has not answered rank %d within %.3g s, so it or a rank that it waits "
                  "for runs without Strata, or without a module that adds to messages",
@@ -145,7 +139,7 @@ void roll_call(const strata_comm_t *world)
     roll_t roll = {.world = world,
                    .answer = GREETING,
                    .by_name = provider.config.roll_call == ROLL_CALL_NAMES,
-                   .began = now(),
+                   .began = strata_now_ns(),
                    .limit = provider.config.patience + (uint64_t)world->size * PER_RANK_NS};
     header_describe(roll.answer + strlen(GREETING), TEXT - strlen(GREETING));
     int first = world->rank < world->size / 2 ? 2 * world->rank + 1 : world->size;

@@ -2,7 +2,7 @@
 #include "ticks.h"
 
 #include <stdatomic.h>
-#include <time.h>
+#include <strata/clock.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -36,9 +36,7 @@ bool ticks_have_cycles(void)
 
 uint64_t ticks_monotonic(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    return strata_now_ns();
 }
 
 /* The tightest of several readings, as the thread may lose its core in the middle of one. */

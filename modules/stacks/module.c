@@ -1,5 +1,4 @@
 /* The provider `stacks`: keeps the latest samples, and lets one thread at a time take another. */
-#include "clock.h"
 #include "openmp.h"
 #include "sample.h"
 #include "spare_stack.h"
@@ -9,6 +8,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <strata/clock.h>
 
 enum {
     RING_SIZE = STRATA_SAMPLES_KEPT + 1, /* one is being taken */
@@ -33,8 +33,9 @@ typedef struct turn {
 static bool begin_turn(turn_t *turn)
 {
     pid_t self = task_self(), holder = 0;
-    for (uint64_t start = clock_ms(); !atomic_compare_exchange_strong(&sampler, &holder, self);) {
-        if (holder == self || clock_ms() - start > TURN_MS)
+    for (uint64_t start = strata_now_ms();
+         !atomic_compare_exchange_strong(&sampler, &holder, self);) {
+        if (holder == self || strata_now_ms() - start > TURN_MS)
             return false;
         nanosleep(&(struct timespec){.tv_nsec = TURN_STEP_NS}, NULL);
         holder = 0;
@@ -87,7 +88,7 @@ static void forget(void)
 
 static bool on_peril(const strata_peril_t *peril)
 {
-    uint64_t now = clock_ms();
+    uint64_t now = strata_now_ms();
     if (!peril->fatal && now - warned_at < WARNING_MS)
         return false;
     warned_at = now;

@@ -1,11 +1,11 @@
 /* Gets each thread's stack: a sleeping one's where the kernel says it is, with no signal, and a
  * running one's while it stands still in a handler. */
-#include "clock.h"
 #include "memory.h"
 #include "sample.h"
 #include "summons.h"
 #include "task.h"
 
+#include <strata/clock.h>
 #include <unistd.h>
 
 typedef struct patience {
@@ -57,12 +57,12 @@ static bool take_sleeper(sample_t *sample, size_t index, task_stop_t stop, uint6
     thread_t *thread = &sample->threads[index];
     clockid_t clock = task_clock(thread->facts.thread);
     memory_copy_stack(stop.sp);
-    if (clock_ns(clock) != time || summons_answer(index) != NULL)
+    if (strata_clock_ns(clock) != time || summons_answer(index) != NULL)
         return false;
     registers = (registers_t){.pc = stop.pc - (stop.in_call ? 1 : 0)};
     registers_set(&registers, REGISTER_SP, stop.sp);
     unwind(&registers, &stack);
-    if (memory_left_copy() && clock_ns(clock) != time)
+    if (memory_left_copy() && strata_clock_ns(clock) != time)
         return false;
     thread->flags |=
         (stop.in_call ? STRATA_THREAD_ASLEEP : 0U) | (stop.for_ever ? STRATA_THREAD_WAITING : 0U);
@@ -80,7 +80,7 @@ static bool try_thread(sample_t *sample, size_t index, uint64_t waited, patience
         return true;
     }
     task_stop_t stop;
-    uint64_t time = clock_ns(task_clock(facts->thread));
+    uint64_t time = strata_clock_ns(task_clock(facts->thread));
     task_state_t state = task_look(facts->thread, &stop);
     if (state == TASK_GONE) {
         facts->application = sample->threads[index].is_saved = false;
@@ -93,9 +93,9 @@ static bool try_thread(sample_t *sample, size_t index, uint64_t waited, patience
 
 static void take_others(sample_t *sample, bool *done, patience_t patience)
 {
-    uint64_t start = clock_ms();
+    uint64_t start = strata_now_ms();
     for (bool last = false; !last;) {
-        uint64_t waited = clock_ms() - start;
+        uint64_t waited = strata_now_ms() - start;
         bool all_done = true;
         for (size_t i = 0; i < sample->thread_count; i++) {
             done[i] = done[i] || try_thread(sample, i, waited, patience);

@@ -2,7 +2,6 @@
  * thread sleeps, and kernels since 5.10 or so send it only on the way back to user code. */
 #include "summons.h"
 
-#include "clock.h"
 #include "loan.h"
 #include "machine.h"
 #include "task.h"
@@ -11,6 +10,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <strata/clock.h>
 #include <strata/stack_samples.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -57,7 +57,8 @@ static void stand_still(summons_t *summons, const ucontext_t *context)
         return;
     answered = 1;
     wake(&answered);
-    for (uint64_t start = clock_ms(); summons->state == HELD && clock_ms() - start < HOLD_MS;)
+    for (uint64_t start = strata_now_ms();
+         summons->state == HELD && strata_now_ms() - start < HOLD_MS;)
         nap(&summons->state, HELD, 50L * NAP_NS);
     int held = HELD;
     atomic_compare_exchange_strong(&summons->state, &held, FREE);

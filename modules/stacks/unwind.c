@@ -1,9 +1,9 @@
 /* Steps from frame to frame, and searches for a frame pointer that no callee has saved. */
 #include "unwind.h"
 
-#include "clock.h"
 #include "frame_rules.h"
 
+#include <strata/clock.h>
 #include <string.h>
 
 enum {
@@ -129,7 +129,7 @@ static bool find_frame_pointer(registers_t *registers, uintptr_t function)
     uintptr_t found = 0, word;
     for (uintptr_t fp = least; fp - least < SEARCH_BYTES; fp += sizeof(word)) {
         if (!memory_read_stack(&word, fp + sizeof(word)) ||
-            (fp / sizeof(word) % STEPS_PER_LOOK == 0 && clock_ms() > deadline))
+            (fp / sizeof(word) % STEPS_PER_LOOK == 0 && strata_now_ms() > deadline))
             break;
         if (!machine_may_return_to(word))
             continue;
@@ -174,9 +174,10 @@ void unwind(const registers_t *innermost, raw_stack_t *stack)
     static registers_t registers;
     registers = *innermost;
     recipes_made = stack->count = 0;
-    deadline = clock_ms() + PATIENCE_MS;
+    deadline = strata_now_ms() + PATIENCE_MS;
     step_t result = registers_know(&registers, REGISTER_SP) ? STEP_DONE : STEP_FAILED;
-    while (result == STEP_DONE && (stack->count % STEPS_PER_LOOK != 0 || clock_ms() <= deadline)) {
+    while (result == STEP_DONE &&
+           (stack->count % STEPS_PER_LOOK != 0 || strata_now_ms() <= deadline)) {
         uintptr_t address = address_of(&registers);
         const recipe_t *recipe = recipe_for(address);
         uintptr_t function = recipe != NULL ? recipe->entry.code.start : 0;

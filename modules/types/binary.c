@@ -3,6 +3,7 @@
 #include "table.h"
 #include "thread.h"
 
+#include <strata/hash.h>
 #include <string.h>
 
 static table_t binaries;
@@ -35,7 +36,7 @@ const void *binary_build_id(const binary_t *binary, size_t *size)
 static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        hash = table_mix(hash, ((const unsigned char *)bytes)[i]);
+        hash = strata_mix(hash, ((const unsigned char *)bytes)[i]);
     return hash;
 }
 

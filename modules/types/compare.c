@@ -4,6 +4,7 @@
 #include "table.h"
 
 #include <pthread.h>
+#include <strata/hash.h>
 
 enum {
     RUNS = 32,
@@ -204,8 +205,9 @@ static void match_derived(const row_t *row, const access_t *access, misfit_t *wo
     }
     size_t phase =
         row->period > 0 ? (access->low - row->start) % row->period : access->low - row->start;
-    uint64_t key = table_mix(table_mix(table_mix(0, (uintptr_t)row->item), phase), (uint64_t)count);
-    size_t slot = table_mix(key, (uintptr_t)type) % KEPT;
+    uint64_t key =
+        strata_mix(strata_mix(strata_mix(0, (uintptr_t)row->item), phase), (uint64_t)count);
+    size_t slot = strata_mix(key, (uintptr_t)type) % KEPT;
     pthread_mutex_lock(&passed_lock);
     bool known = passed[slot].type == type && passed[slot].circumstances == key;
     pthread_mutex_unlock(&passed_lock);

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/maps.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -161,17 +162,7 @@ static char *mapped_path(const binary_t *binary)
     for (size_t i = 0; address == 0 && i < binary->segment_count; i++)
         if (binary->segments[i].p_type == PT_LOAD)
             address = binary->base + binary->segments[i].p_vaddr;
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *row = NULL, *path = NULL, *rest;
-    size_t room = 0;
-    while (maps != NULL && path == NULL && getline(&row, &room, maps) > 0)
-        if (strtoull(row, &rest, 16) <= address && address < strtoull(rest + 1, &rest, 16) &&
-            (rest = strchr(rest, '/')) != NULL)
-            path = strndup(rest, strcspn(rest, "\n"));
-    if (maps != NULL)
-        fclose(maps);
-    free(row);
-    return path;
+    return strata_maps_path(address);
 }
 
 Dwarf *debug_open(binary_t *binary)

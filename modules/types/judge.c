@@ -8,6 +8,7 @@
 #include "table.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 
 enum {
     HEARINGS = 8, /* of one case in a row; then only at each power of two, and for new buffers */
@@ -55,9 +56,9 @@ static verdict_t *verdict_for(const object_t *object, const access_t *access, ui
                               (uintptr_t)object->public.name,
                               (uintptr_t)object->public.layout,
                               object->site};
-    uint64_t key = table_mix(0, charge);
+    uint64_t key = strata_mix(0, charge);
     for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
-        key = table_mix(key, parts[i]);
+        key = strata_mix(key, parts[i]);
     return table_get(&verdicts, key, sizeof(verdict_t));
 }
 
@@ -117,7 +118,7 @@ static _Atomic uint64_t *place_of_outcome(uint64_t hash, uint64_t turn)
     for (_Atomic uint64_t *place = set; place < set + OUTCOME_WAYS; place++)
         if (*place == 0 || (*place ^ hash) <= OUTCOME_FLAGS)
             return place;
-    return &set[table_mix(hash, turn) % OUTCOME_WAYS];
+    return &set[strata_mix(hash, turn) % OUTCOME_WAYS];
 }
 
 /* For a misfit, or for a heap block of unknown type. */
@@ -126,8 +127,8 @@ static depth_t judge_type(const object_t *object, const access_t *access, misfit
     verdict_t *verdict = verdict_on_type(object, access, misfit.fit);
     if (verdict == NULL)
         return CHECKED_EXTENT;
-    uint64_t hash = table_mix(table_mix(table_mix(0, (uintptr_t)verdict), object->public.start),
-                              object->public.size);
+    uint64_t hash = strata_mix(strata_mix(strata_mix(0, (uintptr_t)verdict), object->public.start),
+                               object->public.size);
     _Atomic uint64_t *kept = place_of_outcome(hash, verdict->times);
     uint64_t outcome = atomic_load_explicit(kept, memory_order_relaxed);
     bool is_new = (outcome ^ hash) > OUTCOME_FLAGS;

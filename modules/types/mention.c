@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/hash.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -161,7 +162,7 @@ static mention_t ask(scope_t *scope, variable_t *variable, answer_t *answer)
 
 mention_t mention_of(scope_t *scope, variable_t *variable, const char **statement)
 {
-    uint64_t key = table_mix((uintptr_t)scope, 0) ^ (uintptr_t)variable->die.addr;
+    uint64_t key = strata_mix((uintptr_t)scope, 0) ^ (uintptr_t)variable->die.addr;
     answer_t *answer = table_get(&answers, key, sizeof(*answer));
     if (answer == NULL)
         return MENTION_UNKNOWN;

@@ -5,6 +5,7 @@
 #include "table.h"
 
 #include <dwarf.h>
+#include <strata/hash.h>
 
 static table_t scopes;
 
@@ -47,7 +48,7 @@ scope_t *scope_of_call(binary_t *binary, uintptr_t resume)
 {
     if (binary == NULL || debug_open(binary) == NULL)
         return NULL;
-    scope_t *scope = table_get(&scopes, table_mix((uintptr_t)binary, 0) ^ resume, sizeof(*scope));
+    scope_t *scope = table_get(&scopes, strata_mix((uintptr_t)binary, 0) ^ resume, sizeof(*scope));
     if (scope != NULL && scope->binary == NULL) {
         Dwarf_Die function;
         scope->binary = binary;

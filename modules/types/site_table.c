@@ -5,6 +5,7 @@
 
 #include <gelf.h>
 #include <stdlib.h>
+#include <strata/hash.h>
 #include <string.h>
 
 enum {
@@ -74,18 +75,18 @@ static void read_line(reader_t *reader, const char *line)
     }
     if (name == NULL || reader->unit == NULL)
         return;
-    uint64_t shape = table_mix(table_mix((uint64_t)line[0], 0), n[0]);
+    uint64_t shape = strata_mix(strata_mix((uint64_t)line[0], 0), n[0]);
     if (line[0] == 'N' && n[0] <= STRATA_FORM_POINTER) {
-        add_type(reader, layout_scalar(name, (strata_form_t)n[0], n[1]), table_mix(shape, n[1]));
+        add_type(reader, layout_scalar(name, (strata_form_t)n[0], n[1]), strata_mix(shape, n[1]));
     } else if (line[0] == 'C') {
         add_type(reader, layout_complex(name, n[0]), shape);
     } else if (line[0] == 'A') {
         type_t element = type_numbered(reader, n[0]);
-        add_type(reader, layout_array(element.layout, n[1]), table_mix(element.shape, n[1]));
+        add_type(reader, layout_array(element.layout, n[1]), strata_mix(element.shape, n[1]));
     } else if (line[0] == 'M') {
         type_t member = type_numbered(reader, n[1]);
         layout_add_member(&reader->record, name, n[0], member.layout);
-        reader->record_shape = table_mix(reader->record_shape ^ shape, member.shape);
+        reader->record_shape = strata_mix(reader->record_shape ^ shape, member.shape);
     } else if (line[0] == 'R') {
         add_type(reader, layout_record(&reader->record, name, n[0]), reader->record_shape ^ shape);
         reader->record = (record_builder_t){0};

@@ -9,6 +9,7 @@
 #include "table.h"
 
 #include <dwarf.h>
+#include <strata/hash.h>
 #include <string.h>
 
 enum {
@@ -98,7 +99,7 @@ static STRATA_COLD const site_t *learn(const site_t *_Atomic *latest, uintptr_t 
     if (binary != NULL) {
         if (!debug_lock())
             return &foreign;
-        site = table_get(&answers, table_mix((uintptr_t)binary, 0) ^ resume, sizeof(*site));
+        site = table_get(&answers, strata_mix((uintptr_t)binary, 0) ^ resume, sizeof(*site));
         if (site != NULL && site->binary == NULL)
             *site = (site_t){binary, find_type(binary, resume)};
         debug_unlock();

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <strata/chain.h>
+#include <strata/hash.h>
 
 enum {
     SETS = 32,
@@ -145,7 +146,7 @@ __attribute__((noinline)) bool stack_find(thread_t *thread, uintptr_t address, o
         (thread->stack_cache == NULL && (thread->stack_cache = calloc(1, sizeof(cache_t))) == NULL))
         return false;
     cache_t *cache = thread->stack_cache;
-    size_t set = table_mix((uintptr_t)strata_caller.address, bottom + (address >> 8 << 20)) % SETS;
+    size_t set = strata_mix((uintptr_t)strata_caller.address, bottom + (address >> 8 << 20)) % SETS;
     answer_t *place = NULL;
     for (answer_t *answer = cache->sets[set]; answer < cache->sets[set] + WAYS; answer++) {
         if (answer->bottom != bottom || !object_holds(&answer->object, address) ||

@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 #include <string.h>
 
 typedef struct table_entry {
@@ -11,7 +12,7 @@ typedef struct table_entry {
 
 void *table_get(table_t *table, uint64_t key, size_t size)
 {
-    entry_t *_Atomic *bucket = &table->buckets[table_mix(0, key) >> (64 - TABLE_BITS)];
+    entry_t *_Atomic *bucket = &table->buckets[strata_mix(0, key) >> (64 - TABLE_BITS)];
     entry_t *fresh = NULL;
     for (entry_t *first = *bucket;;) {
         for (entry_t *entry = first; entry != NULL; entry = entry->next) {

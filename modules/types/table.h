@@ -17,12 +17,6 @@ typedef struct table {
 /* The `size` bytes of this key, which start as zeros and never move. NULL without memory. */
 void *table_get(table_t *table, uint64_t key, size_t size);
 
-static inline uint64_t table_mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
-}
-
 /* Makes room for one more item in an array that has `count`, and grows by doubling. `items` is the
  * address of its pointer. */
 bool array_grow(void *items, size_t count, size_t size);

@@ -5,6 +5,7 @@
 #include "tool/report/base/heap.h"
 
 #include <stdlib.h>
+#include <strata/hash.h>
 
 typedef struct round {
     const listener_t *listener;
@@ -29,8 +30,8 @@ static void hear(const pulse_t *pulse, void *context)
     pulses->ended |= (pulse->flags & PULSE_ENDED) != 0;
     if (!(pulse->flags & (PULSE_WAITING | PULSE_STILL)))
         return;
-    uint64_t wait = pulse_mix(pulse_mix(pulse->job ^ pulse->rank, pulse->pid), pulse->moves);
-    uint64_t digest = pulse_mix(pulse_mix(wait, pulse->flags), pulse->sampled);
+    uint64_t wait = strata_mix(strata_mix(pulse->job ^ pulse->rank, pulse->pid), pulse->moves);
+    uint64_t digest = strata_mix(strata_mix(wait, pulse->flags), pulse->sampled);
     const listener_t *listener = round->listener;
     pulses->digest += digest;
     if (listener->wait_count > 0 &&

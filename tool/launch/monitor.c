@@ -10,6 +10,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <strata/clock.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -52,13 +53,6 @@ typedef struct lookout {
     size_t jobs;
     unsigned notes, reports;
 } lookout_t;
-
-static uint64_t clock_ms(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static void rest(uint64_t ms)
 {
@@ -137,11 +131,12 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     lookout->jobs = run.jobs.count;
     lookout->awaited = found.awaited;
     if (found.may_be_deadlocked && !lookout->sampled) {
-        lookout->orders.sample = clock_ms(CLOCK_REALTIME);
+        lookout->orders.sample = strata_clock_ms(CLOCK_REALTIME);
         pulse_send_order(lookout->directory, PULSE_ORDER(lookout->orders, sample));
         lookout->sampled = true;
-        lookout->sampled_ms = clock_ms(CLOCK_MONOTONIC);
-    } else if (clock_ms(CLOCK_MONOTONIC) - lookout->sampled_ms > SAMPLING_MS * slices_of(pulses) &&
+        lookout->sampled_ms = strata_clock_ms(CLOCK_MONOTONIC);
+    } else if (strata_clock_ms(CLOCK_MONOTONIC) - lookout->sampled_ms >
+                   SAMPLING_MS * slices_of(pulses) &&
                !lookout->stuck) {
         lookout->sampled = false;
     }
@@ -157,7 +152,7 @@ static void look(lookout_t *lookout, const pulses_t *pulses)
     if (lookout->stuck && lookout->sampled)
         pulse_send_order(lookout->directory, PULSE_ORDER(none, sample));
     if (found.deadlocked && found.hopeless && pulses->ends) {
-        lookout->orders.end = clock_ms(CLOCK_REALTIME);
+        lookout->orders.end = strata_clock_ms(CLOCK_REALTIME);
         pulse_send_order(lookout->directory, PULSE_ORDER(lookout->orders, end));
     }
     run_free(&run);
@@ -204,7 +199,8 @@ static _Noreturn void keep_lookout(lookout_t *lookout)
     uint64_t digest = 0, looked_ms = 0, reread_ms = FIRST_REREAD_MS;
     for (uint64_t rest_ms = STEP_MS;;) {
         rest(rest_ms);
-        uint64_t worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), now = clock_ms(CLOCK_MONOTONIC);
+        uint64_t worked_ms = strata_clock_ms(CLOCK_PROCESS_CPUTIME_ID),
+                 now = strata_clock_ms(CLOCK_MONOTONIC);
         pulses_t pulses = listener_round(&listener);
         bool changed = pulses.digest != digest;
         lookout->news = changed || !(pulses.declared || lookout->sampled);
@@ -222,7 +218,7 @@ static _Noreturn void keep_lookout(lookout_t *lookout)
         if (pulses.ended && lookout->shared->launcher != 0)
             see_launcher_out(lookout);
         /* While samples are awaited, a report is near. */
-        worked_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - worked_ms;
+        worked_ms = strata_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - worked_ms;
         rest_ms = MAX(STEP_MS, worked_ms * (lookout->sampled && !lookout->stuck ? 1 : REST_FACTOR));
     }
 }

@@ -2,7 +2,7 @@
 #include "tool/report/base/meter.h"
 
 #include <stdio.h>
-#include <time.h>
+#include <strata/clock.h>
 #include <unistd.h>
 
 enum {
@@ -10,16 +10,9 @@ enum {
     STEP_MS = 200,
 };
 
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 meter_t meter_start(bool enabled)
 {
-    return (meter_t){.enabled = enabled, .due_ms = now_ms() + QUIET_MS};
+    return (meter_t){.enabled = enabled, .due_ms = strata_now_ms() + QUIET_MS};
 }
 
 bool meter_has_terminal(void)
@@ -30,13 +23,13 @@ bool meter_has_terminal(void)
 
 void meter_show(meter_t *meter, const char *what, size_t done, size_t total)
 {
-    if (!meter->enabled || total == 0 || now_ms() < meter->due_ms)
+    if (!meter->enabled || total == 0 || strata_now_ms() < meter->due_ms)
         return;
     char line[80];
     snprintf(line, sizeof(line), "strata: %s: %zu%% (%zu of %zu)", what, 100 * done / total, done,
              total);
     meter->width = fprintf(stderr, "\r%-*s", meter->width, line) - 1;
-    meter->due_ms = now_ms() + STEP_MS;
+    meter->due_ms = strata_now_ms() + STEP_MS;
 }
 
 void meter_end(meter_t *meter)

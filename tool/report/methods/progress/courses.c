@@ -156,12 +156,12 @@ course_t *courses_get(courses_t *courses, const graph_t *graph)
     course_t course = {.stance = sums[0].state->polls ? GRAPH_INSIDE : thread->stance,
                        .visits = visits,
                        .visit_count = count < VISIT_LIMIT ? count : VISIT_LIMIT};
-    course.digest = graph_mix(0, course.stance);
+    course.digest = strata_mix(0, course.stance);
     for (size_t i = 0; i < course.visit_count; i++) {
         bool counted = !sums[i].state->polls && sums[i].count > 0;
         visits[i] = (visit_t){sums[i].state->identity, counted ? sums[i].count : 1, sums[i].age};
-        course.digest = graph_mix(graph_mix(course.digest, visits[i].station), visits[i].count);
-        course.digest = graph_mix(course.digest, visits[i].age);
+        course.digest = strata_mix(strata_mix(course.digest, visits[i].station), visits[i].count);
+        course.digest = strata_mix(course.digest, visits[i].age);
     }
     free(sums);
     return add_course(courses, &course);
@@ -177,7 +177,7 @@ uint64_t courses_digest(const graph_t *graph)
         for (size_t i = 0; i < thread->pass_count; i++) {
             const graph_pass_t *pass = &thread->passes[i];
             uint64_t count = target(graph, pass)->polls ? 0 : pass->count;
-            digest = strata_mix(digest, strata_mix(strata_mix(0, pass->edge), count) + pass->age);
+            digest = strata_mix(strata_mix(digest, pass->edge), strata_mix(count, pass->age));
         }
     }
     return digest;
