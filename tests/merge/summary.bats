@@ -31,7 +31,7 @@ spread() {
     reports --baseline base >compared
     merge 0 run
     merge 0 base
-    rm run/node-* base/node-*
+    rm {run,base}/{node-*,.lines}
     mv "$BATS_FILE_TMPDIR/ring" ring
     reports >alone
     reports --baseline base >both-alone

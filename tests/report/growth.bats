@@ -36,13 +36,11 @@ CHANGES='[["MPI_Allreduce","vanished",1,0],["MPI_Barrier","grew","count",10,30],
     assert_contains "$output" '["MPI_Allreduce","vanished","4","0"]'
 }
 
-@test "a baseline whose binary is gone is paired by its figures, unless it was merged" {
-    cp -r "$RUNS/before" merged
-    job "$STRATA" merge merged
-    assert_status 0
+@test "a baseline whose binary is gone is paired by its figures, unless its lines were kept" {
     rm "$RUNS/old"
     assert_equal "$(report "$RUNS/after" '[.profile[].baseline | values | [.guessed, .where.line > 0]] | unique' \
-        --baseline merged)" '[[null,true]]'
+        --baseline "$RUNS/before")" '[[null,true]]'
+    rm "$RUNS/before/.lines"
     assert_equal "$(changes)" "$CHANGES"
     assert_contains "$("$STRATA" report "$RUNS/after" --baseline "$RUNS/before")" "paired by their calls and figures"
 }

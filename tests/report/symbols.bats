@@ -17,11 +17,12 @@ build_lines() {
     MPICH_CC=$1 OMPI_CC=$1 "$MPICC" "${@:2}" src/lines.c src/elsewhere.c -o app
 }
 
-# Runs ./app on one rank, recording in a new ./run.
+# Runs ./app on one rank, recording in a new ./run. The lines that were kept are set aside.
 record() {
     rm -rf run
     job "$STRATA" run --with profile --out run -- "$MPIRUN" -n 1 ./app
     assert_status 0
+    mv run/.lines saved-lines
     read_rows
 }
 
@@ -170,6 +171,24 @@ assert_no_lines() {
     read_rows
     assert_no_lines "No such file"
     read_rows --symbols kept
+    assert_lines_are_right
+}
+
+# bats test_tags=once
+@test "the lines that strata run has kept outlive a rebuild, also in a merge, unless they are damaged" {
+    build_lines gcc -g
+    record
+    cp saved-lines run/.lines
+    MPICH_CC=gcc OMPI_CC=gcc "$MPICC" -g -O1 src/elsewhere.c src/lines.c -o app
+    read_rows
+    assert_lines_are_right
+    truncate -s -1 run/.lines
+    read_rows
+    assert_no_lines "rebuilt"
+    cp saved-lines run/.lines
+    job "$STRATA" merge run
+    rm run/.lines
+    read_rows
     assert_lines_are_right
 }
 

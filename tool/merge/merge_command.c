@@ -133,7 +133,8 @@ static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
 
     char path[PATH_MAX];
     int error = run->error != 0 ? run_directory_create(run->path, path) : 0;
-    error = error != 0 ? error : summary_file_write(run->path, archive.bytes, archive.size);
+    error = error != 0 ? error
+                       : summary_file_write(run->path, SUMMARY_FILE, archive.bytes, archive.size);
     archive_free(&archive);
     if (error != 0)
         fprintf(stderr, "strata: error: cannot write %s/" SUMMARY_FILE ": %s\n", run->directory,
@@ -156,6 +157,8 @@ int merge_command(const cli_t *cli)
     size_t kept, total;
     run.error = inventory_list(&seen, run.path);
     inventory_t own = share_files(&crew, &run, &seen, &kept);
+    if (crew.rank == 0)
+        run_recall_lines(&run);
     int steps = tree_reduce(&crew, &run, &own, options.tree);
     uint64_t saved = crew.rank == 0 && save(&run, &crew, steps, kept);
     inventory_free(&own);

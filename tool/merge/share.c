@@ -79,7 +79,7 @@ static const claim_t *claim_on(const map_t *best, const node_entry_t *entry)
 
 static size_t keep_earlier_summary(run_t *run, const map_t *best)
 {
-    summary_file_t file = summary_file_read(run->path);
+    summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
     if (file.bytes == NULL)
         return 0;
     size_t unseen = 0;

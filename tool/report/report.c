@@ -225,6 +225,8 @@ int report_after_run(const char *directory, int wait_status, bool hang_told, fai
     } else if (wait_status == 0) {
         fprintf(stderr, "strata: no report: no MPI process left a record in %s\n", run.directory);
     }
+    if (run.jobs.count > 0)
+        run_save_lines(&run);
     int status = run.jobs.count > 0 ? status_of(&run, fail_on) : REPORT_NONE;
     if (status == REPORT_FOUND && wait_status == 0)
         fputs("strata: the command succeeded, but --fail-on makes its findings a failure\n",

@@ -38,7 +38,7 @@ static bool use_if_worthy(run_t *run, digest_t *digest, const inventory_t *here,
 
 void run_add_summary(run_t *run, const inventory_t *here, bool needed_only)
 {
-    summary_file_t file = summary_file_read(run->path);
+    summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
     bool sound = !file.exists;
     if (file.bytes != NULL) {
         digest_t digest = digest_open(run, file.bytes, file.size);

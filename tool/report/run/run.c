@@ -56,6 +56,8 @@ static void read_directory(run_t *run, liveness_signs_t signs, const run_request
     /* A summary has its lines already, so other symbols can only help with the files. */
     if (run->symbols != NULL)
         run_add_summary(run, &here, request->symbol_folder_count > 0);
+    if (run->symbols != NULL && inventory_beyond(&here, &run->files) > 0)
+        run_recall_lines(run);
     liveness_t liveness = {.signs = signs, .this_node = launch_node()};
     for (size_t i = 0; i < here.entries.count; i++) {
         run_add_file(run, inventory_at(&here, i), liveness);

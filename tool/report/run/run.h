@@ -67,6 +67,11 @@ const char *run_describe_damage(const run_t *run);
 /* Whether some process that has been read was still running. */
 bool run_is_live(const run_t *run);
 
+/* Keeps in the directory what its addresses were found to be, for a day when the program has been
+ * rebuilt. The second takes in those whose binaries can no longer tell. */
+void run_save_lines(const run_t *run);
+void run_recall_lines(run_t *run);
+
 /* The steps of run_read, which a merge takes in its own way. */
 run_t run_begin(const run_request_t *request);
 

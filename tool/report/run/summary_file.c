@@ -57,10 +57,10 @@ static void read_frames(summary_file_t *file, scanner_t *scanner)
     file->bytes = NULL;
 }
 
-summary_file_t summary_file_read(const char *directory)
+summary_file_t summary_file_read(const char *directory, const char *name)
 {
     struct stat status;
-    char *path = heap_format("%s/" SUMMARY_FILE, directory);
+    char *path = heap_format("%s/%s", directory, name);
     int fd = regular_file_open(path, &status);
     summary_file_t file = {.exists = fd >= 0 || (errno != ENOENT && errno != ENOTDIR),
                            .damage.error = fd < 0 ? errno : 0};
@@ -97,9 +97,9 @@ static bool write_frames(FILE *out, const unsigned char *bytes, size_t size)
 }
 
 /* A merge that is killed leaves at most the draft, which the next one replaces. */
-int summary_file_write(const char *directory, const void *bytes, size_t size)
+int summary_file_write(const char *directory, const char *name, const void *bytes, size_t size)
 {
-    char *path = heap_format("%s/" SUMMARY_FILE, directory);
+    char *path = heap_format("%s/%s", directory, name);
     char *draft = heap_format("%s.part", path);
     unlink(draft);
     FILE *out = fopen(draft, "wxe");

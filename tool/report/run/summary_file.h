@@ -1,4 +1,4 @@
-/* The file DIR/summary: the bytes of one archive, cut into frames. */
+/* The files DIR/summary and DIR/.lines: each the bytes of one archive, cut into frames. */
 #ifndef TOOL_REPORT_RUN_SUMMARY_FILE_H
 #define TOOL_REPORT_RUN_SUMMARY_FILE_H
 
@@ -13,9 +13,9 @@ typedef struct summary_file {
     size_t size;
 } summary_file_t;
 
-summary_file_t summary_file_read(const char *directory);
+summary_file_t summary_file_read(const char *directory, const char *name);
 
 /* Replaces the file at one stroke. Returns 0 or an errno value. */
-int summary_file_write(const char *directory, const void *bytes, size_t size);
+int summary_file_write(const char *directory, const char *name, const void *bytes, size_t size);
 
 #endif

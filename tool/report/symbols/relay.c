@@ -94,7 +94,13 @@ static void archive_answer(archive_t *archive, answer_t *answer, const binaries_
     archive_text(archive, &answer->note);
 }
 
-void symbols_archive(archive_t *archive, size_t *sent)
+static bool is_lost(symbols_t *symbols, known_binary_t *known)
+{
+    return !symbols_open(symbols, known) ||
+           (known->object.application && known->binary.dwarf == NULL);
+}
+
+static void archive_answers(archive_t *archive, size_t *sent, bool lost_only)
 {
     symbols_t *symbols = archive->symbols;
     binaries_t binaries = {0};
@@ -107,10 +113,21 @@ void symbols_archive(archive_t *archive, size_t *sent)
         answer_t answer = {0};
         archive_answer(archive, archive->reading ? &answer : map_at(&symbols->answers, (*sent)++),
                        &binaries);
-        if (archive->reading && !archive_failed(archive))
+        if (archive->reading && !archive_failed(archive) &&
+            (!lost_only || is_lost(symbols, answer.question.known)))
             symbols_keep(symbols, answer);
         else
             free(answer.frames);
     }
     free((void *)binaries.items);
+}
+
+void symbols_archive(archive_t *archive, size_t *sent)
+{
+    archive_answers(archive, sent, false);
+}
+
+void symbols_recall(archive_t *archive)
+{
+    archive_answers(archive, &(size_t){0}, true);
 }

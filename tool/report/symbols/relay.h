@@ -20,4 +20,7 @@ void symbols_consider(symbols_t *symbols, const void *question, size_t size);
 /* Writes the answers after the first `*sent` and counts them there, or reads some in. */
 void symbols_archive(archive_t *archive, size_t *sent);
 
+/* Reads in only the answers that their binaries, being gone, rebuilt or stripped, cannot give. */
+void symbols_recall(archive_t *archive);
+
 #endif

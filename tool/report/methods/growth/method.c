@@ -133,8 +133,8 @@ static void judge_all(growth_t *growth)
     heap_sort(growth->changed, growth->changed_count, sizeof(const compared_t *), by_gain);
     if (guessed)
         growth->note = "some call sites have no lines, and were paired by their calls and figures. "
-                       "Build with -g, and run `strata merge` on a baseline before its program is "
-                       "rebuilt";
+                       "Build with -g, and record the baseline with `strata run`, or merge it "
+                       "before its program is rebuilt";
     else if (!common && growth->changed_count > 0)
         growth->note = "no call site is in both runs: are they of one program?";
 }
