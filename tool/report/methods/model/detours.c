@@ -87,9 +87,48 @@ static bool only_one_differs(const inquiry_t *inquiry, const subject_t *subject)
     return true;
 }
 
+static bool is_late(const inquiry_t *inquiry, double moment, double stopped)
+{
+    return moment >= stopped - (stopped - inquiry->run.began) / RECENT_SHARE;
+}
+
 bool model_is_recent(const inquiry_t *inquiry, const series_t *detour, double stopped)
 {
-    return detour->all.gap.began >= stopped - (stopped - inquiry->run.began) / RECENT_SHARE;
+    return is_late(inquiry, detour->all.gap.began, stopped);
+}
+
+static bool void_matters(const inquiry_t *inquiry, const evidence_t *evidence)
+{
+    switch (inquiry->conclusion->outcome) {
+    case OUTCOME_HUNG:
+    case OUTCOME_CRASHED:
+        return true;
+    case OUTCOME_FINISHED:
+        return evidence->by_baseline && only_one_differs(inquiry, evidence->track->subject);
+    case OUTCOME_KILLED:
+        return evidence->by_baseline ||
+               is_late(inquiry, evidence->began, evidence->track->position.since);
+    default:
+        return false;
+    }
+}
+
+/* A rank that got stuck afterwards may have been given a wrong message, so this weighs as much. */
+static bool blame_void(inquiry_t *inquiry)
+{
+    evidence_t evidence;
+    if (!model_find_void(inquiry, &evidence) || !void_matters(inquiry, &evidence))
+        return false;
+    evidence.strength = inquiry->floor;
+    for (size_t i = 0; i < inquiry->evidence_count; i++) {
+        const evidence_t *other = &inquiry->evidence[i];
+        if (other->is_void)
+            return true;
+        if (other->extent == EXTENT_OPEN && other->began > evidence.began)
+            evidence.strength = fmax(evidence.strength, other->observed);
+    }
+    model_evidence_file(inquiry, evidence, 0);
+    return true;
 }
 
 /* A crash is not held to the baseline's counts, as it cut the run short. */
@@ -98,14 +137,8 @@ void model_find_detours(inquiry_t *inquiry)
     outcome_t outcome = inquiry->conclusion->outcome;
     const series_t *detour = model_last_detour(inquiry);
     bool guided = inquiry->baseline_count > 0;
-    evidence_t evidence;
-    if ((outcome == OUTCOME_CRASHED || (outcome == OUTCOME_FINISHED && guided)) &&
-        model_find_void(inquiry, &evidence) &&
-        (outcome == OUTCOME_CRASHED || only_one_differs(inquiry, evidence.track->subject))) {
-        evidence.strength = inquiry->floor;
-        model_evidence_file(inquiry, evidence, 0);
+    if (blame_void(inquiry))
         return;
-    }
     if (detour == NULL || inquiry->run.count < 2)
         return;
     if (outcome == OUTCOME_CRASHED
@@ -113,7 +146,7 @@ void model_find_detours(inquiry_t *inquiry)
             : outcome != OUTCOME_FINISHED || !guided ||
                   !only_one_differs(inquiry, detour->track->subject))
         return;
-    evidence = model_detour_evidence(detour, &detour->cells[0]);
+    evidence_t evidence = model_detour_evidence(detour, &detour->cells[0]);
     evidence.by_baseline = guided;
     evidence.strength = inquiry->floor;
     model_evidence_file(inquiry, evidence, 0);
