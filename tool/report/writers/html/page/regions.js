@@ -3,7 +3,7 @@
 function regionsSection({regions}) {
     const call = ({call: name, where}) => [code(name), el('br'), narrowPlace(where)];
     return regions && section('regions', 'Slow regions',
-        `The most unusual times between two MPI calls, in ${regions[0].phase}.`, null,
+        `The most unusual times between two MPI calls in ${regions[0].phase}, less any wait for a core.`, null,
         el('.scroller', plainTable([
             ['Rank', row => String(row.rank), true],
             ['From', row => call(row.from)],
