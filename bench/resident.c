@@ -9,7 +9,7 @@
 enum {
     ROUNDS = 3,
     HALO = 64,
-    REST_SECONDS = 4,
+    REST_SECONDS = 2,
 };
 
 static void measure(long kib[2])

@@ -7,6 +7,10 @@
 
 #include <sys/types.h>
 
+enum {
+    RECORD_COMMON_LIMIT = 1 << 20 /* of a common record's payload, which tiny frames refer to */
+};
+
 typedef struct record_codec {
     record_crc_t crc;
     /* Returns the size of the zlib stream, or 0 if it does not fit. NULL stores payloads plain. */

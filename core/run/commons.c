@@ -144,7 +144,7 @@ static bool add(uint64_t key, const unsigned char *bytes, size_t size, const com
 bool commons_share(void *context, uint64_t key, const unsigned char *bytes, size_t size)
 {
     const commons_room_t *room = context;
-    if (atomic_flag_test_and_set(&busy))
+    if (size > RECORD_COMMON_LIMIT || atomic_flag_test_and_set(&busy))
         return false;
     bool held = is_in_file(key, size);
     if (!held) {

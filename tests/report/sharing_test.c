@@ -3,6 +3,7 @@
 #include "record/packer.h"
 #include "record/waits.h"
 #include "tests/report/fixture.h"
+#include "tool/report/methods/stacks/spot.h"
 
 #include <signal.h>
 #include <strata/stack_samples.h>
@@ -168,7 +169,9 @@ static void write_claims(strata_record_t *record)
 static void a_record_that_claims_too_much_is_refused(void **state)
 {
     (void)state;
-    const uint32_t claims[] = {RECORD_PAYLOAD_LIMIT, RECORD_PAYLOAD_LIMIT + 1, UINT32_MAX};
+    const uint32_t claims[] = {RECORD_COMMON_LIMIT, RECORD_COMMON_LIMIT + 1, UINT32_MAX};
+    const char *const words[] = {"stacks that cannot be read", FILE_A " is damaged",
+                                 "above the limit"};
     for (size_t i = 0; i < 3; i++) {
         empty_directory();
         claim = claims[i];
@@ -176,9 +179,57 @@ static void a_record_that_claims_too_much_is_refused(void **state)
         who.more_sections = write_claims;
         save(who);
         report();
-        assert_has(fixture.out, i > 0 ? "above the limit of 64 MiB" : "stacks that cannot be read");
+        assert_has(fixture.out, words[i]);
         assert_at("run.missing_ranks", "");
     }
+}
+
+static uint64_t id_shift;
+
+/* The two threads of ranks 0 and 1 have each other's numbers. */
+static void write_two_threads(strata_record_t *record)
+{
+    record->share = share;
+    record_section_begin(record, "stacks", STRATA_SAMPLES_VERSION, 1);
+    WRITE(record, 0, 1, 0);
+    for (uint64_t place = 1; place <= 2; place++) {
+        WRITE(record, place, place == 1 ? STRATA_THREAD_MAIN : 0, 0, 0, 0, 2);
+        WRITE(record, STRATA_FRAME_PROGRAM, APPLICATION, 0x10);
+        WRITE(record, STRATA_FRAME_PROGRAM, APPLICATION, 0x28 * place, 0);
+    }
+    WRITE(record, 0);
+    strata_record_common(record);
+    WRITE(record, 2, 100 + id_shift, 101 - id_shift, 1);
+    record_section_end(record);
+}
+
+static void ranks_that_share_stacks_keep_their_own_threads(void **state)
+{
+    (void)state;
+    written.file = FILE_A;
+    written.count = 0;
+    for (id_shift = 0; id_shift < 2; id_shift++) {
+        actor_t who = actor_in(RECORD_RUNNING, 0, id_shift, 2);
+        who.more_sections = write_two_threads;
+        save(who);
+    }
+    assert_int_equal(written.count, 1);
+
+    pool_t pool = {0};
+    symbols_t *symbols = symbols_create(&pool, NULL, 0);
+    node_file_t file = node_file_read(FILE_A);
+    for (size_t rank = 0; rank < 2; rank++) {
+        process_t process;
+        spot_t spot;
+        const trail_t *trail = map_at(&file.trails, rank);
+        assert_true(process_open(&process, &trail->snapshots[0], symbols, &pool));
+        assert_true(stacks_spot(&process, 100, &spot));
+        assert_int_equal(spot.where->offset, rank == 0 ? 0x28 : 0x50);
+        process_close(&process);
+    }
+    node_file_free(&file);
+    symbols_free(symbols);
+    pool_free(&pool);
 }
 
 static void write_ended(strata_record_t *record)
@@ -255,6 +306,7 @@ int main(void)
         TEST(a_damaged_record_costs_its_section_on_the_ranks_that_share_it),
         TEST(a_second_copy_stands_in_for_a_damaged_record),
         TEST(a_record_that_claims_too_much_is_refused),
+        TEST(ranks_that_share_stacks_keep_their_own_threads),
         TEST(a_write_that_the_end_of_the_job_interrupts_is_no_damage),
         TEST(other_cuts_are_damage),
     };

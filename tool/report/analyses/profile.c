@@ -38,19 +38,43 @@ typedef struct touched {
     size_t count;
 } touched_t;
 
-static void add_row(profile_layer_t *layer, const char *call, const place_t *place, uint64_t phase,
-                    const uint64_t *measures, touched_t *touched)
+/* The tallies that a row adds to. */
+typedef struct targets {
+    tally_t *tallies[5];
+} targets_t;
+
+/* NULL if it is cut short. Most ranks of a node have its call, location and phase too. */
+static const targets_t *read_row(profile_layer_t *layer, cursor_t *rows, uint64_t *measures,
+                                 const process_t *process, const void *scope, pool_t *pool)
 {
-    tally_t *site = tally_of(&layer->sites, call, place, 0);
-    tally_t *const tallies[] = {
-        &layer->total,
-        tally_of(&layer->total.phases, NULL, NULL, phase),
-        site,
-        tally_of(&site->phases, NULL, NULL, phase),
-        tally_of(&layer->calls, call, NULL, 0),
-    };
-    for (size_t i = 0; i < sizeof(tallies) / sizeof(tallies[0]); i++) {
-        tally_t *tally = tallies[i];
+    static const memo_kind_t kind = {sizeof(targets_t), NULL};
+    cursor_t key = *rows;
+    cursor_bytes(rows);
+    strata_location_t location = cursor_location(rows);
+    uint64_t phase = cursor_number(rows);
+    key.left -= rows->left;
+    for (size_t i = 0; i < MEASURE_LIMIT; i++)
+        measures[i] = cursor_number(rows);
+    if (rows->failed)
+        return NULL;
+    bool added;
+    targets_t *targets =
+        commons_memo(process->payload.commons, &kind, scope, key.at, key.left, &added);
+    if (added) {
+        const char *call = cursor_text(&key, pool);
+        const place_t *place = payload_place(&process->payload, location, call);
+        tally_t *site = tally_of(&layer->sites, call, place, 0);
+        *targets = (targets_t){{&layer->total, tally_of(&layer->total.phases, NULL, NULL, phase),
+                                site, tally_of(&site->phases, NULL, NULL, phase),
+                                tally_of(&layer->calls, call, NULL, 0)}};
+    }
+    return targets;
+}
+
+static void add_row(const targets_t *targets, const uint64_t *measures, touched_t *touched)
+{
+    for (size_t i = 0; i < sizeof(targets->tallies) / sizeof(targets->tallies[0]); i++) {
+        tally_t *tally = targets->tallies[i];
         if (!tally->is_pending)
             HEAP_PUSH(touched->tallies, touched->count) = tally;
         tally->is_pending = true;
@@ -71,16 +95,17 @@ static void settle(tally_t *tally, uint32_t rank)
 
 static void add_rows(profile_layer_t *layer, cursor_t *rows, const process_t *process, pool_t *pool)
 {
+    static const memo_kind_t scopes = {1, NULL};
+    const void *const key[] = {layer, process->payload.objects};
+    bool added;
+    const void *scope = commons_memo(process->payload.commons, &scopes, NULL, (const void *)key,
+                                     sizeof(key), &added);
     touched_t touched = {0};
     while (rows->left > 0) {
-        const char *call = cursor_text(rows, pool);
-        strata_location_t location = cursor_location(rows);
-        uint64_t phase = cursor_number(rows), measures[MEASURE_LIMIT];
-        for (size_t i = 0; i < MEASURE_LIMIT; i++)
-            measures[i] = cursor_number(rows);
-        if (!rows->failed)
-            add_row(layer, call, payload_place(&process->payload, location, call), phase, measures,
-                    &touched);
+        uint64_t measures[MEASURE_LIMIT];
+        const targets_t *targets = read_row(layer, rows, measures, process, scope, pool);
+        if (targets != NULL)
+            add_row(targets, measures, &touched);
     }
     for (size_t i = 0; i < touched.count; i++)
         settle(touched.tallies[i], process->rank);

@@ -86,11 +86,39 @@ bool cursor_next_section(cursor_t *payload, section_t *section)
     return !payload->failed;
 }
 
+/* Most look-ups pass over most sections, whose heads have only numbers of one byte. */
+static void skip_other_sections(cursor_t *payload, const char *name, size_t length)
+{
+    enum {
+        FIXED = 3 + sizeof(uint32_t)
+    };
+    const unsigned char *at = payload->at;
+    size_t left = payload->left;
+    while (left > FIXED && at[0] <= left - FIXED) {
+        size_t size = at[0];
+        if ((size | at[size + 1] | at[size + 2]) >= 0x80 ||
+            (size == length && at[1] == (unsigned char)name[0]))
+            break;
+        uint32_t body;
+        memcpy(&body, at + size + 3, sizeof(body));
+        size += FIXED + (le32toh(body) & ~RECORD_LENGTH_COMMON);
+        if (size > left)
+            break;
+        at += size;
+        left -= size;
+    }
+    payload->at = at;
+    payload->left = left;
+}
+
 bool cursor_section(cursor_t *payload, const char *name, section_t *section)
 {
     size_t length = strlen(name);
-    while (cursor_next_section(payload, section))
-        if (section->name.left == length && memcmp(section->name.at, name, length) == 0)
-            return true;
-    return false;
+    do {
+        if (length > 0)
+            skip_other_sections(payload, name, length);
+        if (!cursor_next_section(payload, section))
+            return false;
+    } while (section->name.left != length || memcmp(section->name.at, name, length) != 0);
+    return true;
 }

@@ -19,6 +19,7 @@ static z_stream *fresh_stream(unpacker_t *unpacker)
     unpacker->stream = heap_zeroed(sizeof(z_stream));
     if (inflateInit(unpacker->stream) != Z_OK)
         heap_exhausted();
+    inflateValidate(unpacker->stream, 0); /* the frame's own checksum covers the stream */
     return unpacker->stream;
 }
 

@@ -1,6 +1,7 @@
 /* Keeps the frames of a node's file that still stand. */
 #include "tool/report/reader/node_file.h"
 
+#include "record/packer.h"
 #include "tool/report/base/heap.h"
 #include "tool/report/base/regular_file.h"
 #include "tool/report/reader/scanner.h"
@@ -47,6 +48,8 @@ static void keep_frame(node_file_t *file, const piece_t *piece)
         trail_t *trail = trail_of(file, &piece->header);
         trail->sound_slots += kind == RECORD_SLOT;
         keep_snapshot(file, trail, piece);
+    } else if (kind == RECORD_COMMON && piece->header.payload > RECORD_COMMON_LIMIT) {
+        file->damage.bytes += piece->size;
     } else if (kind == RECORD_COMMON) {
         commons_add(file->commons, frame_copy(file, piece));
     }

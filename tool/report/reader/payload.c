@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    OBJECT_LIMIT = 1 << 16
+    OBJECT_LIMIT = 1 << 16,
+    WEIGHT_LIMIT = 2 * RECORD_PAYLOAD_LIMIT, /* of the memos, which last as long as a process */
 };
 
 /* The start of a section, and what was made of it. */
@@ -59,6 +60,11 @@ void *payload_common(const payload_t *payload, section_t *section, const common_
     const frame_t *record = section->common != 0 ? commons_find(commons, section->common) : NULL;
     if (section->common != 0 && record == NULL)
         return NULL;
+
+    if (commons->weight > WEIGHT_LIMIT) {
+        *body = (cursor_t){.at = body->at, .failed = true};
+        return NULL;
+    }
 
     /* Where the start of a whole section ends is not known yet, so all of it is the key. */
     bool added;

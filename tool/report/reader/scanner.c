@@ -2,8 +2,8 @@
 #include "tool/report/reader/scanner.h"
 
 #include "tool/report/base/heap.h"
-#include "tool/report/reader/cursor.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +48,9 @@ static const unsigned char *view(scanner_t *scanner, uint64_t offset, size_t siz
 
 static uint64_t field(const unsigned char *header, size_t at, size_t size)
 {
-    return cursor_little_endian(&(cursor_t){.at = header + at, .left = size}, size);
+    uint64_t value = 0;
+    memcpy(&value, header + at, size);
+    return le64toh(value);
 }
 
 static bool header_is_at(scanner_t *scanner, uint64_t offset)

@@ -123,6 +123,7 @@ static void add_processes(node_t *node)
         const trail_t *trail = map_at(trails, i);
         if (added[i])
             continue;
+        commons_trim(node->file.commons);
         node->file.damage.bytes += trail->torn_bytes;
         add_loss(&node->file.damage, &trail->interrupted);
         if (trail->event_count > 0)

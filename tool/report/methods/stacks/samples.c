@@ -5,6 +5,7 @@
 #include "tool/report/base/heap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Samples as they were recorded. */
 typedef struct recorded {
@@ -138,6 +139,7 @@ static uint64_t choose(const recorded_t *recorded, const process_t *process, cur
         body->failed |= count > STRATA_SAMPLE_THREADS;
         for (uint64_t k = 0; k < count && !body->failed; k++)
             cursor_number(body);
+        threads[i].left -= body->left;
         /* A process whose handler recovered has not ended. */
         bool stale = cursor_number(body) == 0 ||
                      (recorded->is_end[i] && process->record.state <= RECORD_RUNNING);
@@ -198,9 +200,15 @@ samples_t samples_read(const process_t *process)
         return (samples_t){.section = section};
 
     samples_t *resolved = resolved_for(recorded, chosen, process);
-    for (size_t i = 0, next = 0; i < recorded->count; i++)
-        if ((chosen >> i & 1) != 0)
-            number_threads(&resolved->items[next++], threads[i]);
+    const cursor_t *first = &threads[__builtin_ctzll(chosen)];
+    resolved->steady = true;
+    for (size_t i = 0, next = 0; i < recorded->count; i++) {
+        if ((chosen >> i & 1) == 0)
+            continue;
+        number_threads(&resolved->items[next++], threads[i]);
+        resolved->steady &=
+            threads[i].left == first->left && memcmp(threads[i].at, first->at, first->left) == 0;
+    }
     resolved->section = section;
     resolved->memo = resolved;
     return *resolved;

@@ -53,6 +53,7 @@ typedef struct samples {
     size_t count;
     section_t section; /* as far as it could be read; zeros if there is none */
     const void *memo; /* equal for processes whose samples differ at most in the threads' numbers */
+    bool steady;      /* each place holds the same thread in all samples */
 } samples_t;
 
 /* Only a thread that ended the process by a failure of its own is left marked as failed. Processes

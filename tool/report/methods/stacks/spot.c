@@ -140,15 +140,30 @@ static const trace_t *choose(const samples_t *samples, uint64_t thread)
     return best != NULL ? best : waiter;
 }
 
+static spot_t find_spot(const samples_t *samples, uint64_t thread)
+{
+    history_t history = history_of(samples, choose(samples, thread)->thread);
+    return spot_of(&history);
+}
+
 bool stacks_spot(const process_t *process, uint64_t thread, spot_t *spot)
 {
+    static const memo_kind_t kind = {sizeof(spot_t), NULL};
     samples_t samples = samples_read(process);
-    bool found = samples.count > 0;
-    history_t history = {0};
-    if (found)
-        history = history_of(&samples, choose(&samples, thread)->thread);
-    *spot = spot_of(&history);
-    return found;
+    if (samples.count == 0 || !samples.steady) {
+        *spot = samples.count > 0 ? find_spot(&samples, thread) : (spot_t){0};
+        return samples.count > 0;
+    }
+    /* The answer then depends only on the thread's place. */
+    const trace_t *asked = sample_trace(samples_latest(&samples), thread);
+    const uint64_t key[] = {thread != 0, asked != NULL ? asked->place : 0};
+    bool added;
+    spot_t *known =
+        commons_memo(process->payload.commons, &kind, samples.memo, key, sizeof(key), &added);
+    if (added)
+        *known = find_spot(&samples, thread);
+    *spot = *known;
+    return true;
 }
 
 bool stacks_failure(const process_t *process, spot_t *spot)
