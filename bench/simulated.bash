@@ -28,3 +28,30 @@ target() {
     awk "BEGIN { exit !($2 $3 $4) }" || verdict=MISSED status=1
     printf '  %-58s %8s   target %s %s: %s\n' "$@" $verdict
 }
+
+# Usage: expect_named RANKS. The first finding of ./out is about just those.
+expect_named() {
+    head -1 out | grep -qE "^error: [a-z]+: (only )?ranks? $1 " && return
+    echo "  MISSED: the report does not name $1" && head -8 out
+    status=1
+}
+
+# Usage: weigh SHAPE DIR RANKS LABEL. A row for the report of a hang; sets `baseline` too.
+weigh() {
+    measure ./inflate all "$2"/*.strata
+    baseline=$seconds
+    LINES=24 COLUMNS=80 measure "$STRATA" report "$2"
+    printf '  %-20s %9s %12s %10s %10s %7s %6s\n' "$4" "$3" \
+        "$(($(du -bs "$2" | cut -f1) / $3))" "$baseline" "$seconds" "$(divide "$seconds" "$baseline")" "$mib"
+    case $1 in
+    cycle) expect_named "$planted-$((planted + 1))" ;;
+    ring) expect_named "0-$(($3 - 1))" ;;
+    knots) expect_named 0 ;;
+    *) expect_named "$planted" ;;
+    esac
+}
+
+weighing_head() {
+    echo "simulated hangs, 128 ranks a node; processor seconds, with the files in the page cache"
+    printf '  %-20s %9s %12s %10s %10s %7s %6s\n' shape ranks 'bytes a rank' inflate report ratio MiB
+}

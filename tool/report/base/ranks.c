@@ -37,16 +37,16 @@ static void append(ranks_t *set, rank_range_t range)
         set->ranges[set->count - 1].last = range.last;
 }
 
-static bool ends_before(const ranks_t *set, uint32_t rank)
+static bool can_append(const ranks_t *set, uint32_t first)
 {
-    return set->count == 0 || set->ranges[set->count - 1].last < rank;
+    return set->count == 0 || set->ranges[set->count - 1].first <= first;
 }
 
 /* Only the ranges after the first new rank move, so merging nodes in order takes linear time. */
 void ranks_merge(ranks_t *into, const ranks_t *from)
 {
     size_t kept =
-        ends_before(into, ranks_first(from)) ? into->count : search(into, ranks_first(from));
+        can_append(into, ranks_first(from)) ? into->count : search(into, ranks_first(from));
     size_t moved = into->count - kept;
     rank_range_t *tail = moved > 0 ? heap_copy(into->ranges + kept, moved * sizeof(*tail)) : NULL;
     into->count = kept;
@@ -63,7 +63,7 @@ void ranks_add(ranks_t *set, uint32_t rank)
 {
     if (rank == RANK_UNKNOWN)
         return;
-    if (ends_before(set, rank))
+    if (can_append(set, rank))
         append(set, (rank_range_t){rank, rank});
     else
         ranks_merge(set, &(ranks_t){&(rank_range_t){rank, rank}, 1});
@@ -71,10 +71,10 @@ void ranks_add(ranks_t *set, uint32_t rank)
 
 void ranks_pile(ranks_t *pile, rank_range_t range)
 {
-    if (pile->count > 0 && range.first < pile->ranges[pile->count - 1].first)
-        HEAP_PUSH(pile->ranges, pile->count) = range;
-    else
+    if (can_append(pile, range.first))
         append(pile, range);
+    else
+        HEAP_PUSH(pile->ranges, pile->count) = range;
 }
 
 void ranks_pile_all(ranks_t *pile, const ranks_t *from)

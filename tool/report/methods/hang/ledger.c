@@ -6,6 +6,17 @@
 
 #include <stdlib.h>
 
+static int by_channel(const void *a, const void *b)
+{
+    const channel_t *first = a, *second = b;
+    if (first->receiver != second->receiver)
+        return ORDER(first->receiver, second->receiver);
+    if (first->sender != second->sender)
+        return ORDER(first->sender, second->sender);
+    return first->context != second->context ? ORDER(first->context, second->context)
+                                             : ORDER(first->tag_class, second->tag_class);
+}
+
 static bool has_picture(const scene_t *scene, uint32_t rank)
 {
     const actor_t *actor = scene_actor(scene, rank);
@@ -70,9 +81,9 @@ static void find_strays(ledger_t *ledger, const scene_t *scene)
         HEAP_PUSH(traffic, count) = scene->traffic.channels[i];
     for (size_t i = 0; i < scene->actor_count; i++)
         add_blocked_sends(scene, &scene->actors[i], &traffic, &count);
-    heap_sort(traffic, count, sizeof(*traffic), channel_compare);
+    heap_sort(traffic, count, sizeof(*traffic), by_channel);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && channel_compare(&traffic[first], &traffic[end]) == 0)
+        while (end < count && by_channel(&traffic[first], &traffic[end]) == 0)
             end++;
         if (has_picture(scene, traffic[first].sender) &&
             has_picture(scene, traffic[first].receiver))

@@ -5,17 +5,6 @@
 
 #include <stdlib.h>
 
-int channel_compare(const void *a, const void *b)
-{
-    const channel_t *first = a, *second = b;
-    if (first->receiver != second->receiver)
-        return ORDER(first->receiver, second->receiver);
-    if (first->sender != second->sender)
-        return ORDER(first->sender, second->sender);
-    return first->context != second->context ? ORDER(first->context, second->context)
-                                             : ORDER(first->tag_class, second->tag_class);
-}
-
 static size_t home_of(const traffic_t *traffic, const channel_t *channel)
 {
     uint64_t hash = ((uint64_t)channel->receiver << 32 | channel->sender) * 0x9e3779b97f4a7c15U;
@@ -23,12 +12,18 @@ static size_t home_of(const traffic_t *traffic, const channel_t *channel)
     return (size_t)(hash >> 32) & (traffic->bucket_count - 1);
 }
 
+static bool is_same(const channel_t *a, const channel_t *b)
+{
+    return ((a->receiver ^ b->receiver) | (a->sender ^ b->sender) | (a->context ^ b->context) |
+            (a->tag_class ^ b->tag_class)) == 0;
+}
+
 /* The bucket that holds the channel, or the empty one where it belongs. */
 static size_t bucket_of(const traffic_t *traffic, const channel_t *channel)
 {
     size_t at = home_of(traffic, channel);
     while (traffic->buckets[at] != 0 &&
-           channel_compare(&traffic->channels[traffic->buckets[at] - 1], channel) != 0)
+           !is_same(&traffic->channels[traffic->buckets[at] - 1], channel))
         at = (at + 1) & (traffic->bucket_count - 1);
     return at;
 }

@@ -31,7 +31,4 @@ typedef struct traffic {
 void traffic_add(traffic_t *traffic, const channel_t *channel);
 void traffic_free(traffic_t *traffic);
 
-/* By receiver, and then by sender. 0 if the two are one channel. */
-int channel_compare(const void *a, const void *b);
-
 #endif
