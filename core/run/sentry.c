@@ -25,6 +25,8 @@
 enum {
     WAIT_SECONDS = 1,
     ARRIVAL_STEP_US = 20000,
+    LAUNCHER_STEPS = 1000,
+    LAUNCHER_STEP_US = 500,
 };
 
 typedef struct post {
@@ -83,8 +85,13 @@ static bool take_post(post_t *post)
  * begun. */
 static void tell_of(const post_t *dead)
 {
-    if (!dead->manned || !launch_is_at_rest(world_launch()->launcher_pid))
+    if (!dead->manned)
         return;
+    for (int step = 0; !launch_is_at_rest(world_launch()->launcher_pid); step++) {
+        if (step == LAUNCHER_STEPS)
+            return;
+        usleep(LAUNCHER_STEP_US);
+    }
     outlived = (uint64_t)dead->rank + 1;
     journal_write(RECORD_SLOT, snapshot_write, dead);
     node_file_alert();

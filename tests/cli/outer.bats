@@ -26,6 +26,11 @@ load lib
     assert_failure
     assert_lines "$stderr" "holds an earlier run" 1
     assert_equal "$(cksum a/b/*)" "$before"
+
+    "$STRATA" merge a/b
+    rm a/b/node-*
+    job "$STRATA" run --out a/b -- true
+    assert_contains "$stderr" "a/b holds an earlier run"
 }
 
 @test "an unwritable directory costs one warning, and the job's result is unchanged" {

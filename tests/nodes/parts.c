@@ -1,6 +1,7 @@
 /* A job of at least 3 ranks, for several nodes. The first argument chooses what follows a barrier:
  *   first-waits  rank 0 waits while the others exchange messages, until the file "go" exists
  *   last-loops   the last rank prints its ID and its parent's, and computes until that file exists
+ *   all-crash    the last rank crashes, and the others a second later
  *   last-stops   the last rank is stopped
  *   last-killed  the last rank is killed */
 #include <mpi.h>
@@ -42,6 +43,8 @@ int main(int argc, char **argv)
         compute();
     if (strcmp(mode, "last-stops") == 0 && rank == size - 1 && sleep(1) == 0)
         raise(SIGSTOP);
+    if (strcmp(mode, "all-crash") == 0 && (rank == size - 1 || sleep(1) == 0))
+        raise(SIGSEGV);
     if (strcmp(mode, "last-killed") == 0 && rank == size - 1)
         raise(SIGKILL);
     MPI_Barrier(MPI_COMM_WORLD); /* at the end */

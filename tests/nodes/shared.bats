@@ -53,7 +53,7 @@ load hosts
 @test "a hang on another host is found, timed and ended" {
     start "$STRATA" run --out run --set hang.after=1s --set hang.action=abort -- "${LAUNCH[@]}" -n 3 "${APP[@]}" last-loops
     finish
-    assert_failure
+    assert_status 70
     assert_contains "$stderr" "error: hang: rank 2"
     assert_equal "$(report run '[.run.outcome, (.findings[0] | .ranks, .where.line, (.message | test("for [0-9.]{1,4} s")))]')" \
         "[\"hung\",\"2\",$(line_of tests/nodes/parts.c 'long loop'),true]"
@@ -66,6 +66,7 @@ load hosts
     read -r rank proxy <out
     # On a crowded machine the proxy might win the race for a small rank.
     kill -STOP "$proxy"
+    until_true grep -q '^State:.T' "/proc/$proxy/status"
     kill -KILL "$rank"
     sleep 1.5
     kill -CONT "$proxy"
@@ -73,4 +74,12 @@ load hosts
     assert_failure
     assert_equal "$(report run '[.run.outcome, .run.missing_ranks, (.findings[] | select(.kind == "crash") | .ranks)]')" \
         '["killed","5","5"]'
+}
+
+# bats test_tags=once
+@test "the first rank to crash is named, though its clock is the furthest ahead" {
+    # The launcher hears of no death until the shell ends.
+    job "$STRATA" run --out run -- "${LAUNCH[@]}" -n 3 sh -c '"$@"; sleep 2; exit 1' sh "${APP[@]}" all-crash
+    assert_failure
+    assert_equal "$(report run '[.run.fates.failed, (.findings[0] | .kind, .ranks)]')" '["0-2","crash","2"]'
 }

@@ -43,7 +43,8 @@ static void hear(const pulse_t *pulse, void *context)
 static bool hear_node(int folder, const char *name, void *context)
 {
     round_t *round = context;
-    if (round->pulses.files > 0 && round->pulses.files % LISTENER_SLICE == 0)
+    if (round->listener->pause != NULL && round->pulses.files > 0 &&
+        round->pulses.files % LISTENER_SLICE == 0)
         round->listener->pause(&round->pulses, round->listener->context);
     round->pulses.files++;
     int fd = pulse_open(folder, name, O_RDONLY);

@@ -21,7 +21,7 @@ typedef struct pulses {
 
 typedef struct listener {
     const char *directory;
-    /* Called between two slices, with what has been heard so far. */
+    /* Called between two slices, with what has been heard so far. It may be NULL. */
     void (*pause)(const pulses_t *heard, void *context);
     void *context;
     uint64_t *waits; /* of the last round, sorted */

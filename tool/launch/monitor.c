@@ -10,6 +10,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <strata/clock.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -244,7 +245,7 @@ monitor_t monitor_start(const char *directory)
         keep_lookout(&(lookout_t){.directory = directory, .shared = shared});
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return child > 0 ? (monitor_t){child, shared} : (monitor_t){0};
+    return child > 0 ? (monitor_t){child, shared, directory} : (monitor_t){0};
 }
 
 _Atomic pid_t *monitor_launcher(const monitor_t *monitor)
@@ -264,5 +265,9 @@ monitored_t monitor_stop(const monitor_t *monitor)
     }
     kill(monitor->pid, SIGKILL);
     waitpid(monitor->pid, NULL, 0);
-    return (monitored_t){monitor->shared->told, monitor->shared->ended};
+    /* The job may have ended since its last round. */
+    listener_t listener = {.directory = monitor->directory};
+    bool ended = monitor->shared->ended || listener_round(&listener).ended;
+    free(listener.waits);
+    return (monitored_t){monitor->shared->told, ended};
 }

@@ -9,6 +9,7 @@
 typedef struct monitor {
     pid_t pid;
     struct monitor_shared *shared;
+    const char *directory;
 } monitor_t;
 
 monitor_t monitor_start(const char *directory);

@@ -5,6 +5,7 @@
 #include "config/names.h"
 #include "record/format.h"
 #include "record/once.h"
+#include "tool/report/run/summary_file.h"
 
 #include <dirent.h>
 #include <endian.h>
@@ -114,7 +115,9 @@ void output_open(const cli_t *cli, const launch_t *launch, const char *name, con
     int error = name != NULL
                     ? run_directory_create(config_absolute(cli->arena, NULL, name), output->path)
                     : run_directory_agree(program, launch, output->path);
-    if (name != NULL && holds_records(output->path, launch->launched ? launch : NULL)) {
+    const char *summary = config_format(cli->arena, "%s/" SUMMARY_FILE, output->path);
+    if (name != NULL && (access(summary, F_OK) == 0 ||
+                         holds_records(output->path, launch->launched ? launch : NULL))) {
         config_error_t refusal;
         config_fail(&refusal, (config_origin_t){"--out", 0}, "%s holds an earlier run", name);
         config_hint(&refusal, "choose another directory, or remove this one; without --out each "

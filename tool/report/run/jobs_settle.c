@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum {
+    CANDIDATES = 256 /* the parts that follow one in time, and may be paired with it */
+};
+
 static int compare_numbers(const uint64_t *a, const uint64_t *b, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -36,6 +40,12 @@ static int by_start(const void *left, const void *right)
 static int by_launch(const void *left, const void *right)
 {
     int order = compare_launches(*(job_t *const *)left, *(job_t *const *)right);
+    return order != 0 ? order : by_start(left, right);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    int order = ORDER((*(job_t *const *)left)->key.id, (*(job_t *const *)right)->key.id);
     return order != 0 ? order : by_start(left, right);
 }
 
@@ -105,11 +115,13 @@ static int by_distance(const void *left, const void *right)
 /* For a node that missed a launch, the nearest in time is all there is to go by. */
 static void join_nearest(jobs_t *jobs)
 {
+    heap_sort(jobs->items, jobs->count, sizeof(job_t *), by_id);
     job_t **items = jobs->items;
     pairing_t *pairings = NULL;
     size_t count = 0, *joined = heap_zeroed(jobs->count * sizeof(size_t));
     for (size_t i = 0; i < jobs->count; i++) {
-        for (size_t k = i + 1; k < jobs->count && items[k]->key.id == items[i]->key.id; k++) {
+        size_t end = MIN(jobs->count, i + 1 + CANDIDATES);
+        for (size_t k = i + 1; k < end && items[k]->key.id == items[i]->key.id; k++) {
             uint64_t a = items[i]->started_ns, b = items[k]->started_ns;
             if (job_can_join(items[i], items[k]))
                 HEAP_PUSH(pairings, count) = (pairing_t){MAX(a, b) - MIN(a, b), i, k};
