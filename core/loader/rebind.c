@@ -116,7 +116,7 @@ void rebind_slots(const image_t *image, rebind_rule_t rule, void *context)
         rebind_lock(image);
 }
 
-/* It reads across variables, and so through a sanitizer's red zones. */
+/* It and its visitors read across variables, and so through a sanitizer's red zones. */
 __attribute__((no_sanitize_address)) void
 rebind_visit_variables(const image_t *image, void (*visitor)(uintptr_t *word, void *context),
                        void *context)

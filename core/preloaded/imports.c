@@ -108,7 +108,7 @@ typedef struct saved {
     uintptr_t library[C_FUNCTIONS];
 } saved_t;
 
-static void bind_saved(uintptr_t *word, void *context)
+__attribute__((no_sanitize_address)) static void bind_saved(uintptr_t *word, void *context)
 {
     const saved_t *saved = context;
     if (!image_holds(library_image(), (const void *)*word))

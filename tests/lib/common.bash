@@ -12,12 +12,16 @@ LIBSTRATA=$BUILD/lib/libstrata.so
 source "$ROOT/scripts/mpi.bash"
 use_mpi "$BUILD" "$STRATA_TEST_MPI"
 
+# shellcheck source=tests/lib/sanitizer.bash
+source "$ROOT/tests/lib/sanitizer.bash"
+
 # A file that has a setup of its own calls this first.
 common_setup() {
     unset PNMPI_CONF PNMPI_LIB_PATH STRATA_WITH STRATA_SET STRATA_OUT LD_PRELOAD MAKEFLAGS MAKELEVEL
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp
     export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
     export OMPI_MCA_odls_base_sigkill_timeout=0
+    name_reports
     mkdir -p "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
 }

@@ -42,6 +42,7 @@ assert_chain_works() {
 # Usage: check_machine TRIPLET QEMU
 check_machine() {
     CC=$1-gcc
+    unsanitized "the core under test is built anew, for an emulated processor"
     type "$CC" "$2" || skip "$CC or $2 is not installed"
     build_library
     build_core

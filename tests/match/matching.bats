@@ -131,7 +131,8 @@ assert_marked() {
 @test "one slip in a long run is found, and memory stays flat" {
     checked 3 long 12000
     assert_marked long
-    assert_equal "$(awk '$1 < 1024' <<<"$output" | wc -l)" 3
+    # A sanitizer holds freed memory back.
+    [ -n "$SANITIZER" ] || assert_equal "$(awk '$1 < 1024' <<<"$output" | wc -l)" 3
 }
 
 @test "the minority is right in a tree of several levels" {

@@ -66,8 +66,8 @@ for _ in range(50): MPI.COMM_WORLD.Barrier(); list(map(lambda _: MPI.COMM_WORLD.
 }
 
 @test "paths are exact in a prelinked program, which is static where the MPI allows it" {
-    flags=()
-    if [ "$MPI" = mpich ] && [ -e "$(dirname "$MPILIB")/libmpich.a" ]; then
+    flags=("${RUNTIME[@]}")
+    if [ -z "$SANITIZER" ] && [ "$MPI" = mpich ] && [ -e "$(dirname "$MPILIB")/libmpich.a" ]; then
         flags=(-static "$ROOT/tests/prelink/no_udev.c" '-Wl,--undefined=ucp_global_init' -lmpich -lhwloc
             -lucp '-Wl,--whole-archive' -luct -lucs '-Wl,--no-whole-archive' -lucm -lnuma -lm)
     fi

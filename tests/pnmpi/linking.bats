@@ -10,7 +10,8 @@ two_stacks() {
 
 @test "a program that links the library or the archive gets the chain and the service functions" {
     local shared=("-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib,--as-needed" -lpnmpi)
-    local archive=(-rdynamic "-Wl,--as-needed,--whole-archive,$BUILD/lib/libpnmpi.a,--no-whole-archive")
+    local archive=(-rdynamic "-Wl,--as-needed,--whole-archive,$BUILD/lib/libpnmpi.a,--no-whole-archive"
+        "${RUNTIME[@]}")
     two_stacks
     export PNMPI_BE_SILENT=
     job "$MPIRUN" -n 1 "$(program tests/pnmpi/programs/curious.c "${shared[@]}")"
@@ -28,7 +29,7 @@ two_stacks() {
     assert_equal "${lines[-1]}" ' one one two'
 
     job "$MPIRUN" -n 1 env STRATA_PREFIX="$BUILD" "$(program tests/pnmpi/programs/steps.F90 -DF08 \
-        -rdynamic -Wl,--as-needed "$BUILD/lib/libpnmpif.a")"
+        -rdynamic -Wl,--as-needed "$BUILD/lib/libpnmpif.a" "${RUNTIME[@]}")"
     assert_status 0
     assert_contains "$output" 'MPI interface: Fortran'
     assert_equal "${lines[-1]}" ' one one two'
@@ -60,7 +61,8 @@ two_stacks() {
     cp -a "$BUILD"/{lib,include} "$prefix"
     cp -a "$BUILD"/bin/pnmpi* "$prefix/bin"
     cp -a "$BUILD/share/cmake" "$prefix/share"
-    cmake -S "$ROOT/tests/pnmpi/project" -B tree -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$MPICC"
+    cmake -S "$ROOT/tests/pnmpi/project" -B tree -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$MPICC" \
+        -DCMAKE_C_STANDARD_LIBRARIES="${RUNTIME[*]}"
     cmake --build tree
     cmake --install tree
     assert_contains "$(nm -D "$prefix/lib/pnmpi-modules/old.so")" 'U XMPI_Barrier'

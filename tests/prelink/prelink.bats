@@ -20,7 +20,7 @@ counters() {
 
 # Usage: prelink COMPILER SOURCE [FLAG...]. Builds ./app with ./.pnmpi.conf, which it then removes.
 prelink() {
-    job "$STRATA" prelink --config .pnmpi.conf -- "$1" -g -w "$ROOT/$2" -o app "${@:3}"
+    job "$STRATA" prelink --config .pnmpi.conf -- "$1" -g -w "$ROOT/$2" -o app "${@:3}" "${RUNTIME[@]}"
     assert_status 0
     rm .pnmpi.conf
 }
@@ -114,6 +114,7 @@ static_flags() {
 
 @test "a fully static program, in C and in Fortran" {
     [ -e "$(dirname "$MPILIB")/libmpich.a" ] && [ "$MPI" = mpich ] || skip "this MPI has no archive"
+    unsanitized "a sanitizer's runtime cannot be linked fully statically"
     read -ra flags < <(static_flags)
     counters top bottom
     archive listener tests/core/tools/listener.c
@@ -152,7 +153,7 @@ static_flags() {
 
 # bats test_tags=once
 @test "a shared object, a file that is no archive, a tool on the command and a command that links nothing are refused" {
-    link=("$MPICC" "$ROOT/tests/core/programs/barriers.c" -o app)
+    link=("$MPICC" "$ROOT/tests/core/programs/barriers.c" -o app "${RUNTIME[@]}")
     echo text >text.a
     for mistake in "$(counter tool):is a shared object" "text.a:cannot link" "absent.a:absent.a"; do
         configure "module profile" "module ${mistake%:*}"

@@ -63,7 +63,7 @@ assert_all_joined() {
 
 @test "a prelinked program shows no frame of Strata's" {
     "$MPICC" -g -D_GNU_SOURCE -fopenmp -c "$ROOT/$SOURCE"
-    "$STRATA" prelink -- "$MPICC" -fopenmp regions.o -o regions
+    "$STRATA" prelink -- "$MPICC" -fopenmp regions.o -o regions "${RUNTIME[@]}"
     STRATA_OUT=$PWD/run job "$MPIRUN" -n 1 ./regions one-sided
     assert_equal "$(stacks)" "$MASTER $LEFT"
 }

@@ -5,6 +5,7 @@ load ../lib/common
 load lib
 
 @test "messages, collectives, windows and files are checked, and ignored arguments are not" {
+    overrunning
     crowded
     checked 2 "$(program "$CASES/calls.c" -w -O1)"
     assert_cases "$CASES/calls.c"

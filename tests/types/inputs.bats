@@ -6,6 +6,8 @@ load ../lib/common
 load lib
 
 FEW=tests/types/programs/few.c
+ON_HEAP=error
+[ -z "$SANITIZER" ] || ON_HEAP=warning
 
 kinds() {
     report run '[.findings[] | .kind + " " + .severity + " of " + .object] | sort | join("; ")'
@@ -21,7 +23,7 @@ coverage() {
     assert_contains "$output" 'stack s+4 of 24, exact: nothing in struct S'
     assert_contains "$output" 'global table+72 of 800, exact: double in 100 x double'
     assert_contains "$output" 'thread mine+0 of 16, exact: int in 4 x int'
-    assert_contains "$output" 'heap +0 of 12, inexact: nothing in 12 bytes of unknown type'
+    [ -n "$SANITIZER" ] || assert_contains "$output" 'heap +0 of 12, inexact: nothing in 12 bytes of unknown type'
     assert_contains "$output" $'\nunknown\n'
     local line
     line=$(line_of "$CASES/variables.c" 'SEND(&s, 1, packed)')
@@ -38,26 +40,30 @@ coverage() {
 
     objcopy --only-keep-debug "$(program $FEW -O0)" few.debug
     checked 1 ./few
-    assert_equal "$(kinds)" 'buffer-overrun error of a heap block'
+    assert_equal "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
     assert_equal "$(coverage)" 'Checked: 0 of 7 buffer types (7 unchecked), 2 of 7 buffer extents (5 unchecked)'
 }
 
 @test "without its split units, a program's symbols still give extents" {
-    "$MPICC" -g -gsplit-dwarf -c "$ROOT/$FEW" && "$MPICC" few.o -o few
+    "$MPICC" -g -gsplit-dwarf -c "$ROOT/$FEW" && "$MPICC" few.o -o few "${RUNTIME[@]}"
     checked 1 ./few
     assert_cases $FEW
     rm few.dwo
     checked 1 ./few
-    assert_equal "$(kinds)" "buffer-overrun error of a heap block; buffer-overrun error of the static variable 'table'"
+    assert_contains "$(kinds)" "buffer-overrun error of the static variable 'table'"
+    assert_contains "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
+    assert_equal "$(report run '.findings | length')" 2
 }
 
 @test "no free goes unseen, and threads may allocate and send at once" {
+    unsanitized "a sanitizer refuses RTLD_DEEPBIND"
     checked 1 "$(program "$CASES/unseen.c" -w -O1 -fopenmp)" "$(library "$CASES/plugin.c")"
     assert_cases "$CASES/unseen.c"
     assert_equal "$(report run '[.findings[].count // 1] | max')" 1200
 }
 
 @test "another allocator gives no error on the heap" {
+    unsanitized "a sanitizer must be the only allocator"
     checked 1 "$(program $FEW "$ROOT/$CASES/allocator.c" -fno-builtin)"
     WITHOUT='on the heap' assert_cases $FEW
     checked 1 "$(program $FEW -Wl,--no-as-needed "$(library "$CASES/allocator.c" -fno-builtin)")"
@@ -79,11 +85,11 @@ coverage() {
 
 @test "a prelinked program is checked as well" {
     "$MPICC" -g -I"$BUILD/include" -c "$ROOT/$FEW" "$ROOT/$CASES/pools.c"
-    "$STRATA" prelink --with types -- "$MPICC" few.o -o few
+    "$STRATA" prelink --with types -- "$MPICC" few.o -o few "${RUNTIME[@]}"
     job "$STRATA" run --out run -- "$MPIRUN" -n 1 ./few
     assert_cases $FEW
     rm -r run
-    "$STRATA" prelink --with types -- "$MPICC" pools.o -o pools
+    "$STRATA" prelink --with types -- "$MPICC" pools.o -o pools "${RUNTIME[@]}"
     job "$STRATA" run --out run -- "$MPIRUN" -n 1 ./pools
     assert_contains "$(kinds)" 'type-mismatch error of an annotated block'
     # It cannot see munmap, so what may be stale is a warning.

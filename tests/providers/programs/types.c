@@ -8,13 +8,13 @@
 static const strata_datatypes_t *types;
 static _Thread_local size_t allocations;
 
-void *
-__libc_malloc(size_t size); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__libc_malloc(size_t size);
+__attribute__((weak)) void *__interceptor_malloc(size_t size); /* a sanitizer's */
 
 void *malloc(size_t size)
 {
     allocations++;
-    return __libc_malloc(size);
+    return __interceptor_malloc != NULL ? __interceptor_malloc(size) : __libc_malloc(size);
 }
 
 /* Commits and frees the type. Runs are "BLOCKS*BYTES@ADDRESS/STRIDE NAME", from MPI_BOTTOM. */

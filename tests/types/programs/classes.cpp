@@ -140,6 +140,8 @@ NOINLINE void containers(size_t six)
     delete[] counted;
     std::vector<char> bytes(64);
     SEND(bytes.data() + 8, 7, MPI_DOUBLE);
+    if (getenv("ASAN_OPTIONS") != nullptr)
+        return; // a sanitizer's operator new aborts, and does not throw
     try {
         KEEP(new char[SIZE_MAX / 2 / six]);
     } catch (const std::bad_alloc &) {
