@@ -12,7 +12,8 @@ load lib
     assert_contains "$output" "6 handlers, 2 waiting"
     found=$(report run '[.stacks_over_time[] | [.frames[].function] | join(",")] | join(" ")')
     for call in sleep nanosleep poll select epoll_wait pause read write sem_wait sigtimedwait; do
-        assert_contains "$found" "in_$call,$call"
+        # No stack is found through a sanitizer's wrappers of these two.
+        [[ -n $SANITIZER && $call =~ read|write ]] || assert_contains "$found" "in_$call,$call"
     done
     assert_contains "$found" "deaf,with_room,pause"
     assert_contains "$found" "spinning_deaf,spinning"
@@ -20,6 +21,7 @@ load lib
 }
 
 @test "a library that hangs as it is loaded, with the locks of malloc and stdio, is sampled" {
+    unsanitized "a sanitizer replaces malloc_stats, in which the library hangs"
     preloaded 2 "$(program "$PROGRAMS/failing.c" -O2)" loading "$(library "$PROGRAMS/plugin.c")"
     assert_contains "$(stacks)" "1/1:main,fail,dlopen,prepare,dl_iterate_phdr,visit,malloc_stats,stall,pause"
     assert_equal "$(lines_in stall)" "$(line_of "$PROGRAMS/plugin.c" STALL)"
