@@ -56,6 +56,7 @@ static void begin_recording(void)
     exits_watch();
     hook_apply_all();
     saver_start();
+    sentry_start();
 }
 
 void life_starting(void)
@@ -87,7 +88,7 @@ void life_started(bool world)
     /* A program may open any number of sessions, and a slot does not make the file grow. */
     journal_write(world ? RECORD_SNAPSHOT : RECORD_SLOT, snapshot_write, NULL);
     saver_start();
-    sentry_start();
+    sentry_close_ring();
 }
 
 bool life_is_last(void)

@@ -41,13 +41,15 @@ typedef struct ring {
 } ring_t;
 
 static side_thread_t sentry;
+static char path[PATH_MAX];
+static _Atomic bool closed;
 static uint32_t size;
 static post_t *_Atomic own;
 static _Atomic pid_t member; /* a forked child is none */
 static _Atomic uint64_t outlived;
 
-/* The last to arrive removes the file, and a later job those of jobs that died before that. */
-static ring_t *join_ring(const launch_t *launch, const char *path)
+/* The file is removed as soon as it may be. A later job removes one that was left even so. */
+static ring_t *join_ring(const launch_t *launch)
 {
     size_t bytes = sizeof(ring_t) + size * sizeof(post_t);
     struct stat file;
@@ -59,7 +61,7 @@ static ring_t *join_ring(const launch_t *launch, const char *path)
     ring_t *ring =
         usable ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     close(fd);
-    if (ring == MAP_FAILED || ++ring->arrived == size)
+    if (ring == MAP_FAILED || ++ring->arrived == size || closed)
         unlink(path);
     if (launch->local_rank == 0)
         scratch_sweep(FOLDER);
@@ -114,10 +116,7 @@ static void watch(post_t *next)
 static void *stand_guard(void *context)
 {
     const launch_t *launch = world_launch();
-    char path[PATH_MAX], name[32];
-    snprintf(name, sizeof(name), "ring-%016" PRIx64, launch->launcher);
-    ring_t *ring =
-        scratch_name(FOLDER, launch->launcher_pid, name, path) ? join_ring(launch, path) : NULL;
+    ring_t *ring = join_ring(launch);
     if (ring == NULL || !take_post(&ring->posts[launch->local_rank]))
         return context;
     post_t *next = &ring->posts[((uint32_t)launch->local_rank + 1) % size];
@@ -134,12 +133,20 @@ static void *stand_guard(void *context)
 void sentry_start(void)
 {
     const launch_t *launch = world_launch();
-    if (member != 0 || !launch->abrupt)
-        return;
+    char name[32];
     size = launch_local_size();
+    snprintf(name, sizeof(name), "ring-%016" PRIx64, launch->launcher);
+    if (!launch->abrupt || size < 2 || (uint32_t)launch->local_rank >= size ||
+        !scratch_name(FOLDER, launch->launcher_pid, name, path))
+        return;
     member = getpid();
-    if (size > 1 && launch->local_rank >= 0 && (uint32_t)launch->local_rank < size)
-        side_thread_start(&sentry, "strata-sentry", stand_guard);
+    side_thread_start(&sentry, "strata-sentry", stand_guard);
+}
+
+void sentry_close_ring(void)
+{
+    if (member != 0 && !atomic_exchange(&closed, true))
+        unlink(path);
 }
 
 void sentry_stop(void)

@@ -5,8 +5,11 @@
 
 #include <stdint.h>
 
-/* MPI is up. */
+/* MPI is about to be initialised. */
 void sentry_start(void);
+
+/* MPI is up, so every rank that will join has done so. */
+void sentry_close_ring(void);
 
 /* From now on this process's end is no news. */
 void sentry_stop(void);

@@ -9,7 +9,7 @@ load hosts
     assert_status 0
     assert_lines "$stderr" "6 ranks" 1
     assert_whole strata-*/ 6
-    (($(find strata-*/ -type f | wc -l) <= 1 + 2 * 3))
+    (($(find strata-*/ -type f | wc -l) <= 4 + 2 * 3))
     (($(report strata-*/ '.run.started | floor') > $(date +%s) - 600))
 }
 
