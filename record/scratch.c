@@ -14,7 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFIX "strata-tmp-%016" PRIx64 "-"
+#define STEM "strata-tmp-"
+#define PREFIX STEM "%016" PRIx64 "-"
 
 const char *scratch_folder(void)
 {
@@ -26,6 +27,13 @@ bool scratch_name(const char *folder, pid_t owner, const char *suffix, char path
 {
     return snprintf(path, PATH_MAX, "%s/" PREFIX "%ld-%s", folder, launch_node(), (long)owner,
                     suffix) < PATH_MAX;
+}
+
+const char *scratch_strip(const char *path)
+{
+    const char *folder = strstr(path, "/" STEM);
+    const char *slash = folder != NULL ? strchr(folder + 1, '/') : NULL;
+    return slash != NULL ? slash + 1 : path;
 }
 
 static void remove_at(int parent, const char *name)

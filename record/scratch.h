@@ -13,6 +13,10 @@ const char *scratch_folder(void);
  * it would be too long. */
 bool scratch_name(const char *folder, pid_t owner, const char *suffix, char path[PATH_MAX]);
 
+/* What follows the scratch folder in the path of a file within one; else the whole path. Safe in a
+ * signal handler. */
+const char *scratch_strip(const char *path);
+
 /* Removes a file, or a folder and its files. */
 void scratch_remove(const char *path);
 

@@ -5,6 +5,7 @@
 #include "core/loader/mapped.h"
 #include "core/loader/owner.h"
 #include "record/launch.h"
+#include "record/scratch.h"
 #include "record/writer.h"
 
 #include <locale.h>
@@ -218,7 +219,9 @@ void objects_write(strata_record_t *record)
     record_section_begin(record, RECORD_SECTION_OBJECTS, 1, 0);
     for (size_t i = 0; i < OBJECTS_NUMBERED_MAX && numbered[i] != NULL; i++) {
         const object_t *object = numbered[i];
-        strata_record_string(record, object->path);
+        /* The copy that makes an instance lies in a folder of each process's own, and not for long.
+         */
+        strata_record_string(record, scratch_strip(object->path));
         record_bytes(record, object->build_id, object->build_id_size);
         strata_record_number(record, object->owner);
         strata_record_number(record, object->file_size);

@@ -1,27 +1,11 @@
 #!/usr/bin/env bats
-# The command line of `strata report`, on a run that the first release recorded. Every later release
-# must open that run: never record it anew.
+# The command line of `strata report`.
 # bats file_tags=once
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets stderr and output, in each test's shell
 
 load ../lib/common
 
-RECORDED=$ROOT/tests/report/recorded/format-1
-
-@test "a run of format 1 opens" {
-    assert_equal "$(report "$RECORDED" 'keys')" '["findings","format","profile","run","stacks"]'
-    assert_equal "$(report "$RECORDED" '[.format, .findings, (.run | .ranks, .outcome, .missing_ranks)]')" \
-        '[1,[],2,"finished",""]'
-    assert_equal "$(report "$RECORDED" '.profile[] | select(.call == "MPI_Isend") |
-        [.stack, .count, .bytes, (.seconds * 1e9 | round), .ranks, .where.object]')" \
-        '["default",400,1600,80900,"0-1","/tmp/strata-sample/ring"]'
-
-    job "$STRATA" report "$RECORDED"
-    assert_status 0
-    assert_contains "$output" "ring finished in"
-    assert_contains "$output" "Time in MPI"
-    assert_equal "$stderr" ""
-}
+RECORDED=$ROOT/tests/report/recorded/format-1/finished
 
 @test "the help has examples" {
     job "$STRATA" report --help

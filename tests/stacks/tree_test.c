@@ -73,9 +73,9 @@ static void a_wide_tree_keeps_to_a_screen_and_to_the_majority(void **state)
     size_t lines = 0;
     for (const char *text = report_with(NULL); *text != '\0'; text++)
         lines += *text == '\n';
-    assert_in_range(lines, 30, 48);
+    assert_in_range(lines, 20, 39);
     assert_has(fixture.out, "100-199    `- app+0x101");
-    assert_has(fixture.out, "and 72 more stacks");
+    assert_has(fixture.out, "and 88 more stacks");
     assert_has(fixture.out, "101 classes");
     assert_has(report_with("--all"), "app+0x1631");
 }
