@@ -95,6 +95,6 @@ clean: ## remove the build tree
 	rm -rf '$(BUILD)'
 
 help: ## list these targets and variables
-	@awk -F '## ' '/^[a-z]+:.*## / { sub(/:.*/, "", $$1); printf "make %-9s %s\n", $$1, $$2 } \
+	@awk -F '## ' '/^[a-z-]+:.*## / { sub(/:.*/, "", $$1); printf "make %-9s %s\n", $$1, $$2 } \
 	    /^[A-Z_]+ \?=.*## / { sub(/ .*/, "=", $$1); variables = variables sprintf("%-14s %s\n", $$1, $$2) } \
-	    END { printf "\n%s", variables }' Makefile
+	    END { printf "\n%s", variables }' Makefile tests/build.mk
