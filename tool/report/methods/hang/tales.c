@@ -270,11 +270,11 @@ static void add_stray(const teller_t *teller, const tale_t *tale, finding_t *fin
     const char *tag = stray->tag >= 0 ? pool_format(pool, "tag %d", stray->tag) : "other tags";
     sent.phrase = pool_format(pool, "never matched: to rank %u, %s, on %s", stray->receiver, tag,
                               sent.communicator);
-    finding->message =
-        pool_format(pool, "%s. Rank %u has sent rank %u %s with %s on %s, which no receive matches",
-                    finding->message, stray->sender, stray->receiver,
-                    page_counted(&teller->page, stray->count - stray->claimed, "message"), tag,
-                    sent.communicator);
+    finding->message = pool_format(
+        pool, "%s. Rank %u has sent %s to rank %u with %s on %s, which no receive matches",
+        finding->message, stray->sender,
+        page_counted(&teller->page, stray->count - stray->claimed, "message"), stray->receiver, tag,
+        sent.communicator);
     if (stray->send.call != NULL)
         story_relate(finding, 0, stray->sender, stray->send, sent);
 }

@@ -75,7 +75,7 @@ static const char *message_of(const group_t *group)
         heap_append(&text, ". With it, %s; predicted: %s", what_happened(group, call),
                     what_was_expected(group, call));
     if (head->change == CHANGE_APPEARED && lost != NULL)
-        heap_append(&text, ". Instead, %s; predicted: %s", what_happened(group, lost),
+        heap_append(&text, ". Elsewhere, %s; predicted: %s", what_happened(group, lost),
                     what_was_expected(group, lost));
     if (head->change == CHANGE_APPEARED && outlook->shape.leaves_powers)
         heap_append(&text, ". Note that all baselines had a power of two of ranks");
