@@ -1,7 +1,7 @@
 /* A scaling bug, after one in MPICH2's MPI_Allgather. The total size chooses the algorithm:
  * recursive doubling for short messages, a ring for long ones. The total is kept in too small a
  * type, so from 32 ranks on it overflows, and long messages go the short messages' way. The result
- * is still right. docs/scale.md shows how to find it. */
+ * is still right. docs/tasks/scale.md shows how to find it. */
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
