@@ -10,7 +10,7 @@ load lib
     job "$MPIRUN" -n 3 "$STRATA" run -- "$APP" linger 2
     assert_equal "$output" ""
     [[ $(ls -A) =~ ^strata-job-[0-9-]+$ ]]
-    assert_equal "$(find strata-job-* -name '.*' ! -name .run)" ""
+    assert_equal "$(find strata-job-* -name '.*' ! -name .run ! -name .lines)" ""
     assert_reported 3 strata-job-*
     assert_contains "$stderr" finished
 }
