@@ -10,7 +10,7 @@ bool delivery_despite(int error)
 
 static STRATA_COLD bool mend(const parcel_t *parcel, const MPI_Status *status)
 {
-    bool counted = status != NULL && !mangles_types(parcel->message.function);
+    bool counted = status != NULL && !is_unsound(parcel->message.function);
     return header_mend(parcel->header, counted ? strata_status_bytes(status) : -1);
 }
 

@@ -82,7 +82,7 @@ INLINE verdict_t read_side(strata_call_t *call, const strata_comm_t *comm,
     if (message->bytes == 0)
         message->type = NULL;
     /* A derived type must reach the library, or its faults with such types would stay hidden. */
-    uint64_t limit = mangles_types(call->function) ? COPY_LIMIT : provider.config.copy;
+    uint64_t limit = is_unsound(call->function) ? COPY_LIMIT : provider.config.copy;
     message->copied =
         message->type == NULL || (message->type->predefined && message->type->contiguous &&
                                   (uint64_t)message->bytes <= limit);

@@ -42,12 +42,24 @@ void parcels_finalize(void);
 
 #pragma GCC visibility pop
 
-/* MPI_Isendrecv of MPICH 4.0 frees the derived types that it is given. So it gets copies where that
- * is possible, and its joints are neither kept nor freed. */
+/* MPICH's MPI_Isendrecv gives no true status, and mishandles derived types: 5.0 unpacks them
+ * wrongly in MPI_Isendrecv_replace. So it gets copies where that is possible. */
+static inline bool is_unsound(const strata_signature_t *function)
+{
+#ifdef MPICH_NUMVERSION
+    return function->kind == STRATA_KIND_SENDRECV && function->mode == STRATA_MODE_NONBLOCKING;
+#else
+    (void)function;
+    return false;
+#endif
+}
+
+/* That of MPICH 4.0 also frees the types that it is given, so its joints are neither kept nor
+ * freed. */
 static inline bool mangles_types(const strata_signature_t *function)
 {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
-    return function->kind == STRATA_KIND_SENDRECV && function->mode == STRATA_MODE_NONBLOCKING;
+    return is_unsound(function);
 #else
     (void)function;
     return false;
