@@ -30,6 +30,14 @@ static STRATA_THREAD_LOCAL struct {
     MPI_Comm comm;
 } deferred;
 
+/* A call that has run a handler returns success in MPICH 5, so the error is kept for its hook. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
+static const bool handlers_swallow = true;
+#else
+static const bool handlers_swallow = false;
+#endif
+static STRATA_THREAD_LOCAL int swallowed;
+
 /* MPICH then runs handlers under a lock of its own, and most calls would fail an assertion. */
 static bool handlers_are_locked(void)
 {
@@ -102,8 +110,10 @@ static void on_chosen(MPI_Comm *comm, int *error, ...)
 static void on_inborn(MPI_Comm *comm, int *error, ...)
 {
     MPI_Errhandler handler = *comm != MPI_COMM_WORLD ? of_world : MPI_ERRORS_ARE_FATAL;
-    if (handler == MPI_ERRORS_RETURN)
+    if (handler == MPI_ERRORS_RETURN) {
+        swallowed = *error;
         return;
+    }
     if (handler != MPI_ERRORS_ARE_FATAL && !handlers_are_locked()) {
         match.mpi.Comm_call_errhandler(MPI_COMM_WORLD, *error);
         return;
@@ -197,13 +207,25 @@ static int abort_hook(strata_call_t *call, const strata_link_t *next)
     return strata_call_proceed(call, next);
 }
 
+static inline int proceed_with_error(strata_call_t *call, const strata_link_t *next)
+{
+    if (!handlers_swallow)
+        return strata_call_proceed(call, next);
+    swallowed = MPI_SUCCESS;
+    int error = strata_call_proceed(call, next);
+    if (error == MPI_SUCCESS)
+        error = swallowed;
+    swallowed = MPI_SUCCESS;
+    return error;
+}
+
 static int deferring_hook(strata_call_t *call, const strata_link_t *next)
 {
     if (!handlers_are_locked())
-        return strata_call_proceed(call, next);
+        return proceed_with_error(call, next);
     bool was_allowed = deferred.allowed;
     deferred.allowed = true;
-    int error = strata_call_proceed(call, next);
+    int error = proceed_with_error(call, next);
     deferred.allowed = was_allowed;
     if (strata_unlikely(deferred.error != MPI_SUCCESS)) {
         last_words(deferred.error);

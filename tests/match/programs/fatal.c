@@ -1,6 +1,8 @@
 /* Usage: fatal [threads] NAME. One mistake, at which the job ends or hangs; on three ranks. */
 #include "cases.h"
 
+#include <unistd.h>
+
 #include <stdbool.h>
 
 static void give_up(MPI_Comm *comm, int *error, ...)
@@ -51,6 +53,7 @@ static void abort_after_unsafe(void)
     MPI_Recv(in, -1, MPI_INT, 0, 1, WORLD, IGNORE);
     MPI_Irecv(in, 1, MPI_FLOAT, 0, 1, WORLD, &request); /* case unfinished */
     MPI_Abort(WORLD, 3);
+    pause(); /* in MPICH 5 it may return before the launcher ends the job */
 }
 
 /* Open MPI would buffer it but for the header, and so writes all of it. */

@@ -48,7 +48,7 @@ static void send_wrong_types(MPI_Datatype pair)
 {
     MPI_Request request;
     send(3, pair);
-    send(2, MPI_INT);
+    send(3, MPI_INT); /* a whole pair: MPICH 5 may crash on a part of an element */
     send(2, MPI_INT);
     send(2, MPI_INT);
     send(2, MPI_INT);
@@ -155,5 +155,6 @@ int main(void)
     unreceived();
     MPI_Type_free(&pair);
     MPI_Type_free(&reversed);
-    return MPI_Finalize();
+    MPI_Finalize(); /* which fails in MPICH 5, for the message that is left */
+    return 0;
 }
