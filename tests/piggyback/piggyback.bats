@@ -27,8 +27,13 @@ jobs_program() {
     diff <(echo "$alone") <(echo "$output")
     assert_lacks "$stderr" leaked
     assert_equal "$(report run '[.findings, .run.coverage.messages.checked > 600]')" '[[],true]'
+}
 
-    # Two instances, with a tool between them, and each with its own idea of what to copy.
+@test "the same with two instances, a tool between them, and each its own idea of what to copy" {
+    [[ $("$MPIRUN" --version) != *HYDRA*Version:*\ 5.* ]] ||
+        skip "a known limit: MPICH 5 returns success after the program's error handler"
+    job "$MPIRUN" -n 2 "$(program $PROGRAMS/transcript.c)"
+    alone=$output
     configure "module checksum" "module piggyback" "argument copy 0" \
         "module $(library tests/checksum/programs/faulty.c)" "module checksum"
     under --config .pnmpi.conf -- "$(program $PROGRAMS/transcript.c)"

@@ -13,13 +13,15 @@ enum {
 
 #define WORLD MPI_COMM_WORLD
 
-static int rank, out[ROOM], in[ROOM], handled;
+static int rank, out[ROOM], in[ROOM], handled, last_handled;
 static MPI_Datatype triple;
 static MPI_Status status;
 
+/* In MPICH 5, a call returns success once a handler has had its error. */
 static int class_of(int error)
 {
-    MPI_Error_class(error, &error);
+    MPI_Error_class(error != MPI_SUCCESS ? error : last_handled, &error);
+    last_handled = MPI_SUCCESS;
     return error;
 }
 
@@ -174,7 +176,8 @@ static void exchanges(int items)
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the type */
 static void count_error(MPI_Comm *comm, int *error, ...)
 {
-    (void)comm, (void)error;
+    (void)comm;
+    last_handled = *error;
     handled++;
 }
 
