@@ -13,7 +13,7 @@ enum {
     STEPS = 30,
     FAULTY_STEP = 17,
     STEP_MICROSECONDS = 2000,
-    SLOWNESS = 500,
+    SLOWNESS = 750,
     FACE = 64,
     FACES = 2 * DIMENSIONS,
     SWEEP_TAG = FACES,
