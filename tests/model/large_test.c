@@ -254,6 +254,19 @@ static void clocks_that_differ_do_not_change_the_order_of_faults(void **state)
     expect_the_earlier_first(hours_ahead);
 }
 
+static void nor_the_parts_that_are_cut_by_time(void **state)
+{
+    (void)state;
+    made_up.by_time = true;
+    made_up.clock_lead = hours_ahead;
+    make_job(2 * RANKS_PER_NODE, 1, two_faults);
+    analyse();
+    assert_at("models.0.phases_by", "time");
+    assert_at("models.0.phases.#", "16");
+    assert_at("findings.0.part", "4");
+    assert_at("findings.1.part", "10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +279,7 @@ int main(void)
         LARGE_TEST(a_call_that_the_baseline_has_too_is_no_detour),
         LARGE_TEST(ranks_that_are_not_kept_join_their_clusters),
         LARGE_TEST(clocks_that_differ_do_not_change_the_order_of_faults),
+        LARGE_TEST(nor_the_parts_that_are_cut_by_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

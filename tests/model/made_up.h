@@ -24,6 +24,7 @@ static struct {
     workload_t extra; /* those before a further call in each step; ranks with 0 do not make it */
     uint64_t (*clock_lead)(uint32_t node); /* or NULL */
     const char *call;                      /* at the head of the loop, unless MPI_Barrier */
+    bool by_time;                          /* the windows are cut so, and not by MPI_Pcontrol */
     uint32_t rank, node;
     uint32_t loner; /* unless 0, the rank that ends with a call of its own */
     size_t damage;  /* bytes of the section to overwrite */
@@ -53,10 +54,11 @@ static inline void write_sections(strata_record_t *record)
     record_section_begin(record, "model", 1, 1);
     size_t begin = record->used;
     uint64_t lead = made_up.clock_lead != NULL ? made_up.clock_lead(made_up.node) : 0;
-    NUMBERS(record, 0, 0, 80 * MILLISECOND, LONG_AGO + lead, STEPS);
+    NUMBERS(record, 0, 0, 80 * MILLISECOND, LONG_AGO + lead, made_up.by_time ? 0 : STEPS);
     NUMBERS(record, 1, 0, end, end, end, STEPS, 0, 0, 0, STEPS + 1);
     for (uint64_t step = 0; step <= STEPS; step++)
-        NUMBERS(record, step > 0, 0, step * step_time, step, step, 0, 0, 0);
+        NUMBERS(record, step > 0 && made_up.by_time ? 3 : step > 0, 0, step * step_time, step, step,
+                0, 0, 0);
     for (uint32_t step = 1; step <= STEPS; step++) {
         uint64_t own = (uint64_t)(made_up.workload(made_up.rank, step) * MILLISECOND);
         uint64_t lost =
