@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strata/clock.h>
 #include <strata/joint.h>
 #include <string.h>
 #include <time.h>
@@ -84,9 +85,7 @@ void match_idle(int64_t waited)
 
 int64_t match_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 * MILLISECOND + now.tv_nsec;
+    return (int64_t)strata_now_ns();
 }
 
 uint32_t match_thread(void)

@@ -4,6 +4,8 @@
 #include "tool/report/methods/progress/order.h"
 #include "tool/report/methods/progress/progress.h"
 
+#include <strata/hash.h>
+
 enum {
     STATES = 48,
     RANKS = 12,
@@ -28,7 +30,7 @@ static uint64_t shape; /* seeds the program */
 
 static unsigned pick(uint64_t a, uint64_t b, unsigned limit)
 {
-    return (unsigned)(graph_mix(graph_mix(shape, a), b) % limit);
+    return (unsigned)(strata_mix(strata_mix(shape, a), b) % limit);
 }
 
 static void call(runner_t *runner, unsigned state)
@@ -63,7 +65,7 @@ static void add_runner(courses_t *courses, const runner_t *runner)
     static graph_pass_t passes[STATES * (STATES + 1)];
     uint32_t count = 0;
     for (unsigned to = 1; to <= STATES; to++) {
-        states[to - 1] = (graph_state_t){.identity = graph_mix(shape, to),
+        states[to - 1] = (graph_state_t){.identity = strata_mix(shape, to),
                                          .call = "MPI_X",
                                          .polls = to >= POLL && to < COLLECTIVE,
                                          .collective = to >= COLLECTIVE,
@@ -130,7 +132,7 @@ static void block(runner_t *runner, uint64_t name, int depth)
 {
     for (unsigned i = 0, count = 2 + pick(name, 0, 3); i < count && runner->now <= runner->end;
          i++) {
-        uint64_t part = graph_mix(name, i);
+        uint64_t part = strata_mix(name, i);
         unsigned kind = depth < 3 ? pick(part, 1, 4) : 0;
         if (kind < 2) /* states repeat, which makes loops with several entries */
             step(runner,

@@ -15,15 +15,10 @@ enum {
     OUTWARD_LIMIT = 32, /* frames to search for one that is not from a system header */
 };
 
-uint64_t graph_mix(uint64_t hash, uint64_t value)
-{
-    return strata_mix(hash, value);
-}
-
 static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        hash = graph_mix(hash, ((const unsigned char *)bytes)[i]);
+        hash = strata_mix(hash, ((const unsigned char *)bytes)[i]);
     return hash;
 }
 
@@ -60,8 +55,8 @@ static void read_frames(graph_t *graph, cursor_t *body, const payload_t *payload
         uint32_t object = frame.location.object;
         frame.identity = frame.caller != 0 ? graph->frames[frame.caller - 1].identity : 0;
         frame.identity =
-            graph_mix(frame.identity, objects[object <= payload->object_count ? object : 0]);
-        frame.identity = graph_mix(frame.identity, frame.location.offset);
+            strata_mix(frame.identity, objects[object <= payload->object_count ? object : 0]);
+        frame.identity = strata_mix(frame.identity, frame.location.offset);
         HEAP_PUSH(graph->frames, graph->frame_count) = frame;
     }
     free(objects);
@@ -180,9 +175,9 @@ bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *
         return false;
     *graph = *shape;
     graph->shape = shape;
-    graph->edges = shape->edge_count > 0
-                       ? heap_copy(shape->edges, shape->edge_count * sizeof(graph_edge_t))
-                       : NULL;
+    graph->edges = heap_resize(NULL, (shape->edge_count + 1) * sizeof(graph_edge_t));
+    for (size_t i = 0; i < shape->edge_count; i++)
+        graph->edges[i] = shape->edges[i];
     read_threads(graph, body);
     if (body->failed) {
         gaps_add(gaps, process->rank, "hold a state graph that makes no sense");

@@ -69,7 +69,4 @@ typedef struct graph {
 bool graph_read(graph_t *graph, const process_t *process, gaps_t *gaps, pool_t *pool);
 void graph_free(graph_t *graph);
 
-/* Adds a value to a hash, as identities are made. */
-uint64_t graph_mix(uint64_t hash, uint64_t value);
-
 #endif
