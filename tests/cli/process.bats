@@ -17,6 +17,17 @@ load lib
     assert_equal "$(ls -A)" ""
 }
 
+@test "a launcher that fails is told of node-local disks only if it may have used other nodes" {
+    unset SLURM_JOB_ID PBS_JOBID LSB_JOBID
+    ln -s "$(type -P false)" mpirun
+    job "$STRATA" run -- ./mpirun -n 4 ./app
+    assert_equal "$stderr" "strata: no report: the command failed before any process was seen to use MPI"
+    job "$STRATA" run -- ./mpirun -n 4 --hostfile hosts ./app
+    assert_contains "$stderr" "strata merge"
+    SLURM_JOB_ID=1 job "$STRATA" run -- ./mpirun -n 4 ./app
+    assert_contains "$stderr" "strata merge"
+}
+
 @test "a command that dies of a signal ends strata by that signal" {
     # Unlike a shell, xargs tells a signal from an exit status.
     job xargs "$STRATA" run -- sh -c 'kill -SEGV $$'

@@ -52,6 +52,19 @@ int command_line_launcher(config_names_t command)
     return -1;
 }
 
+bool command_line_spreads(config_names_t command)
+{
+    static const char *const host_flags[] = {"f",        "H",           "host", "hosts",
+                                             "hostfile", "machinefile", NULL};
+    int launcher = command_line_launcher(command);
+    if (launcher < 0)
+        return false;
+    for (size_t i = (size_t)launcher; i < command.count; i++)
+        if (command_line_is_flag(command.items[i], host_flags))
+            return true;
+    return !config_starts_with(basename(command.items[launcher]), "mpi");
+}
+
 static bool is_executable_file(const char *path)
 {
     struct stat status;

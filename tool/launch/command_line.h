@@ -13,6 +13,9 @@ const char *command_line_program(config_arena_t *arena, config_names_t command);
 /* Whether `word` is one of the flags, which are written without dashes, with one dash or two. */
 bool command_line_is_flag(const char *word, const char *const *flags);
 
+/* Whether it names hosts, or has a launcher that is given them by a batch system. */
+bool command_line_spreads(config_names_t command);
+
 /* Whether it hands a job to a batch system, and may return before that has begun. */
 bool command_line_submits(config_names_t command);
 

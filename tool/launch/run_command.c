@@ -90,7 +90,9 @@ static void explain_no_records(const output_t *output, config_names_t command, i
 {
     pool_t pool = {0};
     const char *path = shell_path(output->path, &pool);
-    bool may_be_elsewhere = command_line_launcher(command) >= 0 || getenv("SLURM_JOB_ID") != NULL ||
+    /* A plain mpirun that fails has most often refused its command line, and has said so. */
+    bool may_be_elsewhere = (wait_status == 0 && command_line_launcher(command) >= 0) ||
+                            command_line_spreads(command) || getenv("SLURM_JOB_ID") != NULL ||
                             getenv("PBS_JOBID") != NULL || getenv("LSB_JOBID") != NULL;
     if (command_line_submits(command) && wait_status == 0)
         fprintf(stderr, "strata: no report yet: once the job has begun, see `strata report %s`\n",
