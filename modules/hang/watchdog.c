@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <strata/clock.h>
+#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -201,6 +202,21 @@ static STRATA_PRINTF(1, 2) void tell(const char *format, ...)
         return;
 }
 
+/* As one word of a shell's, so that a command with it can be pasted. */
+static const char *quoted_directory(void)
+{
+    static const char quote[] = "'\\''";
+    static char word[2 * PATH_MAX];
+    const char *path = node_directory();
+    if (strpbrk(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~") == NULL)
+        return path;
+    char *end = stpcpy(word, "'");
+    for (; *path != '\0' && end < word + sizeof(word) - sizeof(quote); path++)
+        end = *path == '\'' ? stpcpy(end, quote) : mempcpy(end, path, 1);
+    memcpy(end, "'", sizeof("'"));
+    return word;
+}
+
 /* Nothing of the program's runs: its handlers could block as it did, or finalise MPI. */
 static void end_process(void)
 {
@@ -210,7 +226,7 @@ static void end_process(void)
     publish();
     if (first)
         tell("strata: ending the hung job, as hang.action asks; see `strata report %s`\n",
-             node_directory());
+             quoted_directory());
     pause_ms(first ? MIN(LONGEST_TICK_MS, hang.after_ms / 2) : GRACE_MS);
     syscall(SYS_exit_group, PULSE_EXIT_STATUS);
 }
@@ -283,7 +299,7 @@ static void judge(void)
     } else if (judgement.verdict == VERDICT_RECORDED && !told) {
         tell("strata: no MPI operation has completed for %.3g s%s; see `strata report %s`\n",
              (double)hang.after_ms / 1000, judgement.awaited ? "" : ", and all ranks compute",
-             node_directory());
+             quoted_directory());
         told = true;
     } else if (judgement.unseen > 0 && judgement.awaited) {
         tell_of_unseen(judgement.unseen);

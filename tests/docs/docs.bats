@@ -41,6 +41,18 @@ walk_block() {
     assert_contains "$stderr" "error: hang: rank 3 has been computing in refine()"
 }
 
+@test "each command that a hang offers can be pasted, whatever the directory is called" {
+    napping
+    job strata run --out "it's a \$run" --set hang.action=abort -- mpirun -n 2 "$(program examples/deadlock.c)"
+    assert_status 70
+    mapfile -t offered < <(grep -o 'strata report [^`]*' <<<"$stderr")
+    assert_equal "${#offered[@]}" 2
+    for command in "${offered[@]}"; do
+        job bash -c "$command"
+        assert_contains "$output" "error: deadlock"
+    done
+}
+
 @test "task: my job hangs" {
     napping
     follow docs/tasks/hang.md
@@ -48,6 +60,8 @@ walk_block() {
 
 @test "task: my job is slow" {
     crowded
+    # On a busy machine there may be further anomalies, which must not squeeze the rest out.
+    export LINES=200
     follow docs/tasks/slow.md
 }
 
