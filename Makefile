@@ -73,6 +73,7 @@ check: all $(UNIT_TESTS) ## run the tests, installing nothing
 
 demo: ## install missing packages, then diagnose a bundled example that hangs
 	@scripts/packages build
+	@echo 'Building Strata; the first time takes some minutes.'
 	@$(MAKE) --no-print-directory -s all
 	@examples/demo '$(BUILD)'
 
