@@ -59,6 +59,24 @@ assert_each_found() {
     assert_contains "$output" "below: 1 barriers, 5 allreduces"
 }
 
+@test "so it does with faults that only delay, virtual worlds and a switch, and with a list of presets" {
+    configure "module virtual" "argument jobs 2" "module inject" "argument fault delay" \
+        "argument duration 1ms" "module verify" "module model" "module scale" \
+        "module rank-switch" "argument ranks 0" "argument stacks first" \
+        "stack first" "module $(counter switched)"
+    RANKS=4 together $RING none
+    assert_right 6020000
+    assert_lines "$output" "result 6020000" 2
+    assert_contains "$output" "switched: 1 barriers, 9 allreduces"
+    RANKS=4 together $RING type-mismatch
+    assert_equal "$(report run "$FOUND | map([.kind, .ranks])")" '[["type-mismatch","1,3"]]'
+
+    rm .pnmpi.conf
+    together $RING none --with "verify,perf,scale,$(counter listed)"
+    assert_right 13563000
+    assert_contains "$output" "listed: 1 barriers, 9 allreduces"
+}
+
 @test "a fault of the program and one of the library are one finding each" {
     THREADS=1 assert_each_found $RING buffer-race:0
     assert_each_found $FORTRAN broken-flow:1
