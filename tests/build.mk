@@ -22,12 +22,13 @@ test-asan test-tsan: test-%:
 units: $(UNIT_TESTS)
 
 SANITIZE_asan := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-SANITIZE_tsan := -fsanitize=thread
+# It ignores fences, which can only give it more to report.
+SANITIZE_tsan := -fsanitize=thread -Wno-tsan
 
 # The name of the build folder says which sanitizer it is for, so no build mixes two sorts of objects.
 SANITIZER := $(filter asan tsan,$(notdir $(BUILD)))
 ifneq ($(SANITIZER),)
-INSTRUMENT := -O1 -g1 -fno-omit-frame-pointer $(SANITIZE_$(SANITIZER))
+INSTRUMENT := -O1 -g1 -fno-omit-frame-pointer -Wno-maybe-uninitialized $(SANITIZE_$(SANITIZER))
 override CFLAGS += $(INSTRUMENT)
 ifeq ($(SANITIZER),tsan)
 # The command has one thread.

@@ -27,6 +27,7 @@ assert_named() {
 }
 
 @test "a function that looks at its caller sees the MPI, and its faults are named and reproduced" {
+    unsanitized "a sanitizer stands in for memcpy too, and becomes its caller"
     above_picky mpi tests/flow/programs/victim.c 1
     assert_named 1
 
@@ -38,6 +39,7 @@ assert_named() {
 }
 
 @test "a function that would spoil any caller's copy does not get Strata's own" {
+    unsanitized "a sanitizer stands in for memcpy too, and becomes its caller"
     PICKY=$(library tests/flow/programs/picky.c -O1 -fno-builtin -U_FORTIFY_SOURCE -DBLIND)
     above_picky all tests/flow/programs/victim.c 0
     assert_named 0

@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -123,7 +124,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     stale_addresses();
     mix((void *)1);
-    qsort(numbers, 2, sizeof(int), compare);
+    lfind(numbers, numbers + 1, &(size_t){1}, sizeof(int), compare);
     sigaction(SIGUSR2, &(struct sigaction){.sa_handler = handle}, NULL);
     for (int i = 0; i < 3; i++) {
         raise(SIGUSR2);
