@@ -39,7 +39,7 @@ SANITIZER_RUNTIME := $(shell readelf -d $$($(CC) -print-file-name=lib$(SANITIZER
     sed -n 's/.*(SONAME).*\[\(.*\)\]/\1/p')
 OPTIONS_FOR_HOSTS := $(abspath $(BUILD))/obj/libsanitizer-options.so
 OPTIONS_FOR_OWN := $(BUILD)/obj/sanitizer-options.o
-OWN_PROGRAMS = $(addprefix $(BUILD)/,bin/% libexec/% unit/%)
+OWN_PROGRAMS = $(addprefix $(BUILD)/,bin/% libexec/% unit/% bench/%)
 
 # Made with the makefiles, and so before anything that links them.
 $(BUILD)/found.mk: | $(OPTIONS_FOR_HOSTS) $(OPTIONS_FOR_OWN)

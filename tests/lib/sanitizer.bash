@@ -9,6 +9,7 @@ asan) RUNTIME+=(-lasan -lubsan) ;;
 tsan) RUNTIME+=(-ltsan) ;;
 *) SANITIZER='' RUNTIME=() ;;
 esac
+[ -z "$SANITIZER" ] || JOB_SECONDS=${JOB_SECONDS:-360}
 
 name_reports() {
     [ -n "$SANITIZER" ] || return 0

@@ -2,6 +2,8 @@
  * a launcher or a test has cleared. With OWN_PROGRAM they are for Strata's programs and the unit
  * tests; without it, for other people's programs that Strata is loaded into. */
 
+#include <stdlib.h>
+
 #ifndef REPORTS
 #define REPORTS "."
 #endif
@@ -39,5 +41,13 @@ EXPORTED const char *__tsan_default_options(void)
     return COMMON PROGRAM
         "ignore_noninstrumented_modules=1 atexit_sleep_ms=0 second_deadlock_stack=1 history_size=4";
 }
+
+#ifdef OWN_PROGRAM
+/* In `strata merge` under a launcher, the MPI's leaks would be taken for ours. */
+EXPORTED int __lsan_is_turned_off(void)
+{
+    return getenv("PMI_RANK") != NULL || getenv("PMIX_RANK") != NULL;
+}
+#endif
 
 /* NOLINTEND(bugprone-reserved-identifier) */
