@@ -33,6 +33,9 @@ override CFLAGS += $(INSTRUMENT)
 ifeq ($(SANITIZER),tsan)
 # The command has one thread.
 $(BUILD)/obj/tool/%.o: INSTRUMENT :=
+# A new thread calls realloc and free, and so these hooks, before the sanitizer has a state for it.
+ALLOCATOR_HOOKS := types/heap types/shadow types/pools types/wrappers check/exposure
+$(foreach mpi,$(MPIS),$(ALLOCATOR_HOOKS:%=$(BUILD)/obj/$(mpi)/%.o)): INSTRUMENT :=
 endif
 
 SANITIZER_RUNTIME := $(shell readelf -d $$($(CC) -print-file-name=lib$(SANITIZER).so) | \

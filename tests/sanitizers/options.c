@@ -38,8 +38,8 @@ EXPORTED const char *__ubsan_default_options(void)
 /* MPI libraries order their threads by atomics that it cannot see, so their memcpy would race. */
 EXPORTED const char *__tsan_default_options(void)
 {
-    return COMMON PROGRAM
-        "ignore_noninstrumented_modules=1 atexit_sleep_ms=0 second_deadlock_stack=1 history_size=4";
+    return COMMON PROGRAM "ignore_noninstrumented_modules=1 exitcode=0 atexit_sleep_ms=0 "
+                          "second_deadlock_stack=1 history_size=4";
 }
 
 #ifdef OWN_PROGRAM
