@@ -20,7 +20,8 @@ above_picky() {
 # Usage: assert_named RANK. Each wrong byte that the program saw is a finding, and there is no other.
 assert_named() {
     assert_contains "$output" "MPI_Recv 1300"
-    assert_contains "$output" "MPI_Irecv"
+    # MPICH 5 moves the large message in a way that the library under it does not spoil.
+    mpi_since mpich 5 || assert_contains "$output" "MPI_Irecv"
     assert_equal "$(report run '.findings[] | "\(.call) \(.offset)"' | sort)" "$(sort <<<"$output")"
     assert_equal "$(report run '[.findings[] | [.kind, .blame, .ranks, .length, .hop.basis, .hop.rank]] | unique')" \
         "[[\"broken-flow\",\"library\",\"1\",1,\"comparison\",$1]]"

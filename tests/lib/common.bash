@@ -89,6 +89,11 @@ needs_application() {
     links_mpi "$binary" || skip "Debian's $1 is built for another MPI"
 }
 
+# Usage: mpi_since FAMILY MAJOR. Whether the MPI under test is that family, in that version or a later one.
+mpi_since() {
+    [ "$MPI" = "$1" ] && [ "$("$MPIRUN" --version | grep -oE '[0-9]+\.[0-9]' | sed 's/\..*//; q')" -ge "$2" ]
+}
+
 # Usage: line_of SOURCE MARK. The number of the one line that holds the mark.
 line_of() {
     grep -nF -- "$2" "$ROOT/$1" | cut -d : -f 1

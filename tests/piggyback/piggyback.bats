@@ -30,7 +30,7 @@ jobs_program() {
 }
 
 @test "the same with two instances, a tool between them, and each its own idea of what to copy" {
-    [[ $("$MPIRUN" --version) != *HYDRA*Version:*\ 5.* ]] ||
+    ! mpi_since mpich 5 ||
         skip "a known limit: MPICH 5 returns success after the program's error handler"
     job "$MPIRUN" -n 2 "$(program $PROGRAMS/transcript.c)"
     alone=$output
