@@ -4,9 +4,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <strata/chain.h>
+#include <sys/mman.h>
 
 enum {
     PURPOSE_BIT = 2, /* plus the occurrence */
+    ROOM_HEAD = 64,
 };
 
 #define QUIET(name) ((__typeof__(&MPI_##name))strata_function_quiet(inject.self, "MPI_" #name))
@@ -135,6 +137,23 @@ static void admit_failure(const strata_call_t *call)
                 call->function->name);
 }
 
+/* A datatype may span the heap and the stack, so memory is only taken where it is touched. */
+static char *room_reserve(size_t size)
+{
+    size_t *head = mmap(NULL, ROOM_HEAD + size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (head == MAP_FAILED)
+        return NULL;
+    *head = ROOM_HEAD + size;
+    return (char *)head + ROOM_HEAD;
+}
+
+static void room_release(char *room)
+{
+    if (room != NULL)
+        munmap(room - ROOM_HEAD, *(size_t *)(room - ROOM_HEAD));
+}
+
 /* The program's buffer may be constant, so the library gets a copy with the same layout. */
 int message_flip_sent(strata_call_t *call, const strata_link_t *next, uint64_t occurrence)
 {
@@ -146,7 +165,7 @@ int message_flip_sent(strata_call_t *call, const strata_link_t *next, uint64_t o
         return strata_call_proceed(call, next);
     }
     MPI_Count reach = (data.count - 1) * data.extent;
-    char *room = data.size > 0 ? malloc((size_t)(llabs(reach) + data.true_extent)) : NULL;
+    char *room = data.size > 0 ? room_reserve((size_t)(llabs(reach) + data.true_extent)) : NULL;
     char *copy = (char *)((intptr_t)room - data.true_start - (reach < 0 ? reach : 0));
     if (room == NULL || !transfer(&data, 0, data.count, copy, -1) ||
         !flip(&data, data.count * data.size, copy, occurrence)) {
@@ -155,11 +174,10 @@ int message_flip_sent(strata_call_t *call, const strata_link_t *next, uint64_t o
     }
     int error = proceed_with(call, next, STRATA_ROLE_SEND_BUFFER, (intptr_t)copy);
     if (call->function->mode == STRATA_MODE_BLOCKING)
-        free(room);
+        room_release(room);
     else if (call->operation_count > 0)
         *(char **)strata_operation_storage(call->operations[0], inject.storage_key) = room;
-    return error; // NOLINT(clang-analyzer-unix.Malloc): with no operation, nobody knows when to
-                  // free
+    return error;
 }
 
 void message_flip_received(strata_call_t *call, uint64_t occurrence)
@@ -188,7 +206,7 @@ static void free_copy(strata_event_t event, strata_operation_t *operation, strat
     (void)event;
     (void)call;
     if (operation->outcome != STRATA_OUTCOME_UNKNOWN)
-        free(*(char **)storage);
+        room_release(*(char **)storage);
 }
 
 strata_status_t message_open(void)
