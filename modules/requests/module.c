@@ -67,9 +67,10 @@ static int on_create(strata_call_t *call, const strata_link_t *next)
     return error;
 }
 
-static parameters_t *slot_in(MPI_Status *statuses, int count, ptrdiff_t index)
+/* PnMPI's layout puts it right behind the statuses, where it need not be aligned. */
+static char *slot_in(MPI_Status *statuses, int count, ptrdiff_t index)
 {
-    return &REQ_FROM_STATUSARRAY(statuses, status_offset, *status_total, count, index);
+    return (char *)&REQ_FROM_STATUSARRAY(statuses, status_offset, *status_total, count, index);
 }
 
 /* The mark is read first, since the library may overwrite it. */
@@ -80,9 +81,9 @@ static int on_wait(strata_call_t *call, const strata_link_t *next)
     if (status_offset < 0 || count <= 0 || statuses == NULL ||
         statuses->MPI_ERROR != PNMPIMOD_STATUS_TAG)
         statuses = NULL;
+    const parameters_t none = {.type = PNMPIMOD_REQUESTS_NULL, .inreq = MPI_REQUEST_NULL};
     for (int i = 0; statuses != NULL && i < count; i++)
-        *slot_in(statuses, count, i) =
-            (parameters_t){.type = PNMPIMOD_REQUESTS_NULL, .inreq = MPI_REQUEST_NULL};
+        memcpy(slot_in(statuses, count, i), &none, sizeof(none));
     for (int i = 0; i < call->operation_count; i++) {
         record_t *record = record_of(call->operations[i]);
         if (record != NULL) {
@@ -98,9 +99,10 @@ static void copy_into_status(record_t *record, const MPI_Status *status)
     size_t index = ((uintptr_t)status - (uintptr_t)record->statuses) / sizeof(*status);
     if (record->statuses == NULL || index >= (size_t)record->status_count)
         return;
-    parameters_t *slot = slot_in(record->statuses, record->status_count, (ptrdiff_t)index);
-    *slot = *record_refresh(record);
-    slot->data = memcpy(slot + 1, record->public.data, (size_t)data_size);
+    char *slot = slot_in(record->statuses, record->status_count, (ptrdiff_t)index);
+    parameters_t copy = *record_refresh(record);
+    copy.data = memcpy(slot + sizeof(copy), record->public.data, (size_t)data_size);
+    memcpy(slot, &copy, sizeof(copy));
 }
 
 static void notify(strata_event_t event, strata_operation_t *operation, strata_call_t *call,
