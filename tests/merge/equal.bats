@@ -65,3 +65,13 @@ assert_merges_alike() {
     record twice 3 -- "$(program examples/ring.c)"
     assert_merges_alike twice crash 3
 }
+
+@test "a hang whose culprit's file is cut short blames no other rank" {
+    local culprit file
+    fresh loop
+    culprit=$(report run '.findings[0].ranks')
+    file=$(echo run/node-n"$culprit"-*.strata)
+    while truncate -s -401 "$file" && [ -s "$file" ]; do
+        assert_equal "$(report run '[.findings[] | select(.kind == "hang" or .kind == "deadlock") | .ranks] | join(" ")')" "$culprit"
+    done
+}

@@ -28,6 +28,7 @@ assert_alike() {
 
 @test "an anomaly on nodes whose clocks differ by hours" {
     local steps
+    unsanitized "a sanitizer stands in for clock_gettime too, and becomes its caller"
     steps=$(program tests/model/programs/steps.c -O2 -lm -pthread)
     LD_PRELOAD="${LD_PRELOAD:-} $(library tests/model/programs/skew.c)"
     record steady 3 --with model -- "$steps" steps=24 phase=4

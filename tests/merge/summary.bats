@@ -121,6 +121,76 @@ spread() {
     assert_contains "$stderr" "summary is cut short"
 }
 
+@test "a summary that a merge cannot use is kept beside the new one" {
+    merge 0 run
+    printf 'XXXX' | dd of=run/summary bs=1 seek=100 conv=notrunc status=none
+    cp run/summary unusable
+    rm run/node-n3-*
+    merge 0 run
+    assert_status 0
+    assert_contains "$stderr" "it is kept as run/summary.old"
+    cmp unusable run/summary.old
+}
+
+@test "a node file that has shrunk since the merge does not make the next summary worse" {
+    merge 0 run
+    truncate -s 300 run/node-n2-*.strata
+    truncate -s 0 run/node-n3-*.strata
+    merge 2 run
+    assert_contains "$stderr" "no process sees 2 files of the earlier summary in full"
+    diff expected <(reports)
+}
+
+@test "a damaged file is named by the merge, and is read again once it is mended" {
+    local file
+    file=$(cd run && echo node-n3-*.strata)
+    cp "run/$file" sound
+    printf 'XXXX' | dd of="run/$file" bs=1 seek=60 conv=notrunc status=none
+    merge 0 run
+    assert_contains "$stderr" "warning: $file is damaged"
+    cp sound "run/$file"
+    diff expected <(reports)
+
+    rm run/summary
+    truncate -s 20 "run/$file"
+    merge 0 run
+    rm run/node-*
+    assert_equal "$(report run .run.missing_ranks)" 3
+    cp sound "run/$file"
+    diff expected <(reports)
+    merge 0 run
+    rm "run/$file"
+    diff expected <(reports)
+}
+
+@test "another run's summary does not displace the directory's own run" {
+    cp "$ROOT/tests/report/recorded/format-1/merged/summary" run
+    assert_equal "$(report run '[.run.outcome, .run.ranks, .findings]')" '["finished",4,[]]'
+    assert_contains "$(report run .run.notes)" "the summary holds records of another run"
+    merge 0 run
+    assert_contains "$stderr" summary.old
+    diff expected <(reports)
+}
+
+@test "a baseline that was merged without its program takes no lines from the run" {
+    rm run/.lines
+    cp -a run base
+    mv "$BATS_FILE_TMPDIR/ring" ring
+    merge 0 base
+    mv ring "$BATS_FILE_TMPDIR/ring"
+    assert_equal "$("$STRATA" report run --baseline base --json | jq '[.profile[] | select(.count > 0) | .where.line] | all(. > 0)')" true
+}
+
+@test "a file that is cut or missing is named with its ranks, and a finished job stays finished" {
+    local file
+    file=$(cd run && echo node-n1-*.strata)
+    # The last records go, however many there are.
+    until [ "$(report run '.findings[0].ranks')" = 1 ]; do truncate -s -97 "run/$file"; done
+    assert_equal "$(report run '[.run.outcome, (.findings[] | .kind, .files)]')" "[\"finished\",\"incomplete\",[\"$file\"]]"
+    rm "run/$file"
+    assert_equal "$(report run '.findings[] | [.kind, .ranks, .files]')" "[\"incomplete\",\"1\",[\"$file\"]]"
+}
+
 @test "a directory with no run, or that cannot take the summary, is refused once" {
     mkdir empty
     merge 3 empty

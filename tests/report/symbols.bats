@@ -224,3 +224,21 @@ assert_no_lines() {
     read_rows --symbols store
     assert_lines_are_right
 }
+
+@test "a finding at a call that GCC has merged with another names both lines" {
+    local stuck
+    stuck=$(line_of "$PROGRAMS/similar.c" '/* first')
+    [ "$(uname -m)" = x86_64 ] || skip "the merge is seen in x86-64 code only"
+    export MPICH_CC=gcc OMPI_CC=gcc
+    napping
+    "$MPICC" -g -O2 src/similar.c -o app
+    job "$STRATA" run --out merged --set hang.action=abort -- "$MPIRUN" -n 2 ./app stuck
+    assert_equal "$(report merged '[.findings[0].where.line, (.run.notes[0] | match("of line ([0-9]+)").captures[0].string | tonumber)] | sort')" \
+        "[$stuck,$(line_of "$PROGRAMS/similar.c" '/* second')]"
+    job "$STRATA" run --out healthy -- "$MPIRUN" -n 2 ./app
+    assert_equal "$(report healthy .run.notes)" '[]'
+
+    "$MPICC" -g -O2 -fno-crossjumping src/similar.c -o app
+    job "$STRATA" run --out apart --set hang.action=abort -- "$MPIRUN" -n 2 ./app stuck
+    assert_equal "$(report apart '[.findings[0].where.line, .run.notes]')" "[$stuck,[]]"
+}

@@ -3,9 +3,11 @@
 #include "record/directory.h"
 #include "tool/merge/share.h"
 #include "tool/merge/tree.h"
+#include "tool/report/base/heap.h"
 #include "tool/report/run/digest.h"
 #include "tool/report/run/summary_file.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +71,8 @@ static void look_up_shared_places(run_t *run)
     }
 }
 
-static void tell_result(const run_t *run, const crew_t *crew, int steps, size_t kept)
+static void tell_result(const run_t *run, const crew_t *crew, int steps, size_t kept,
+                        const char *damage)
 {
     const page_t page = {.pool = run->pool};
     uint64_t present = 0, size = 0;
@@ -87,9 +90,11 @@ static void tell_result(const run_t *run, const crew_t *crew, int steps, size_t 
     if (kept > 0)
         fprintf(
             stderr,
-            "strata: note: no process sees %s of the earlier summary, so that was kept and only "
-            "new files were added\n",
+            "strata: note: no process sees %s of the earlier summary in full, so that was kept and "
+            "only new files were added\n",
             page_counted(&page, kept, "file"));
+    if (damage[0] != '\0')
+        fprintf(stderr, "strata: warning: %s\n", damage);
     if (present < size)
         fprintf(stderr,
                 "strata: warning: there is no record of %s; on node-local disks, the merge needs a "
@@ -101,9 +106,10 @@ static void tell_result(const run_t *run, const crew_t *crew, int steps, size_t 
 
 static bool explain_nothing(run_t *run)
 {
-    if (run->damaged_count > 0)
+    if (run->damaged_count > 0 || run->bad_summary.name != NULL)
         fprintf(stderr, "strata: error: %s holds no usable record: %s\n", run->directory,
-                run_describe_damage(run));
+                run->damaged_count > 0 ? run_describe_damage(run)
+                                       : run_describe_file(run, &run->bad_summary));
     else if (run->error != 0)
         fprintf(stderr, "strata: error: cannot read the run directory %s: %s\n", run->directory,
                 strerror(run->error));
@@ -113,6 +119,17 @@ static bool explain_nothing(run_t *run)
                 "*" RECORD_SUFFIX "\n",
                 run->directory);
     return false;
+}
+
+/* It may be all that is left of some nodes, and another release may be able to read it. */
+static void set_aside_earlier_summary(const run_t *run)
+{
+    char *path = heap_format("%s/" SUMMARY_FILE, run->path), *aside = heap_format("%s.old", path);
+    if (run->bad_summary.damage.error != EISDIR && rename(path, aside) == 0)
+        fprintf(stderr, "strata: note: the earlier %s; it is kept as %s/" SUMMARY_FILE ".old\n",
+                run_describe_file(run, &run->bad_summary), run->directory);
+    free(aside);
+    free(path);
 }
 
 static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
@@ -128,6 +145,9 @@ static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
     archive_t archive = archive_to_write(run->symbols);
     digest_write_run(&archive, run);
     run_settle(run);
+    const char *damage = run_describe_damage(run);
+    if (run->bad_summary.name != NULL)
+        set_aside_earlier_summary(run);
     look_up_shared_places(run);
     digest_write_symbols(&archive);
 
@@ -140,7 +160,7 @@ static bool save(run_t *run, const crew_t *crew, int steps, size_t kept)
         fprintf(stderr, "strata: error: cannot write %s/" SUMMARY_FILE ": %s\n", run->directory,
                 strerror(error));
     else
-        tell_result(run, crew, steps, kept);
+        tell_result(run, crew, steps, kept, damage);
     return error == 0;
 }
 

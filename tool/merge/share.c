@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* It travels as three words. */
+/* It travels as four words. */
 typedef struct claim {
-    uint64_t file, size, rank;
+    uint64_t file, size, mark, rank;
 } claim_t;
 
 enum {
@@ -58,7 +58,7 @@ static void settle(const crew_t *crew, map_t *best, const inventory_t *files, bo
     claim_t *own = heap_zeroed(count * sizeof(claim_t));
     for (size_t i = 0; i < count; i++) {
         const node_entry_t *entry = inventory_at(files, i);
-        own[i] = (claim_t){identity_of(entry), entry->size, (uint64_t)crew->rank};
+        own[i] = (claim_t){identity_of(entry), entry->size, entry->mark, (uint64_t)crew->rank};
     }
     claim_t *all = (claim_t *)crew_gather(crew, &own->file, count * CLAIM_WORDS, &total);
     for (const claim_t *claim = all; claim < all + total / CLAIM_WORDS; claim++) {
@@ -77,17 +77,37 @@ static const claim_t *claim_on(const map_t *best, const node_entry_t *entry)
     return map_find(best, &file, sizeof(file));
 }
 
-static size_t keep_earlier_summary(run_t *run, const map_t *best)
+static bool is_claimed(const char *name, const void *best)
+{
+    return claim_on(best, &(node_entry_t){.name = name}) != NULL;
+}
+
+static bool is_seen_whole(const map_t *best, const node_entry_t *was)
+{
+    const claim_t *claim = claim_on(best, was);
+    return claim != NULL &&
+           !inventory_has_shrunk(was, &(node_entry_t){was->name, claim->size, claim->mark});
+}
+
+/* One that is of no use here becomes the run's `bad_summary`. */
+static size_t keep_earlier_summary(run_t *run, const map_t *best, const inventory_t *seen)
 {
     summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
-    if (file.bytes == NULL)
+    if (file.bytes == NULL) {
+        if (file.exists)
+            run->bad_summary = (damaged_file_t){.name = SUMMARY_FILE, .damage = file.damage};
         return 0;
+    }
     size_t unseen = 0;
     digest_t digest = digest_open(run, file.bytes, file.size);
+    digest_retry(&digest, is_claimed, best);
+    digest.home = seen->entries.count > 0 ? run->mark.run : 0;
     for (size_t i = 0; i < digest.files.entries.count; i++)
-        unseen += claim_on(best, inventory_at(&digest.files, i)) == NULL;
-    if (unseen > 0 && !digest_absorb(&digest, run))
+        unseen += !is_seen_whole(best, inventory_at(&digest.files, i));
+    if (archive_failed(&digest.rest) || (unseen > 0 && !digest_absorb(&digest, run))) {
+        run->bad_summary = digest_fault(&digest, file.size);
         unseen = 0;
+    }
     digest_close(&digest);
     free(file.bytes);
     return unseen;
@@ -98,7 +118,7 @@ inventory_t share_files(const crew_t *crew, run_t *run, const inventory_t *seen,
     map_t best = {0};
     inventory_t wanted = own_run_of(crew, seen, run->path), won = {0};
     settle(crew, &best, &wanted, false);
-    *kept = crew->rank == 0 ? keep_earlier_summary(run, &best) : 0;
+    *kept = crew->rank == 0 ? keep_earlier_summary(run, &best, seen) : 0;
     settle(crew, &best, &run->files, true);
     for (size_t i = 0; i < wanted.entries.count; i++)
         if (claim_on(&best, inventory_at(&wanted, i))->rank == (uint64_t)crew->rank)

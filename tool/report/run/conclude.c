@@ -34,6 +34,13 @@ static void describe_file(const damaged_file_t *file, char **text)
         heap_append(text, "is cut short");
 }
 
+const char *run_describe_file(const run_t *run, const damaged_file_t *file)
+{
+    char *text = NULL;
+    describe_file(file, &text);
+    return pool_take(run->pool, text);
+}
+
 const char *run_describe_damage(const run_t *run)
 {
     char *text = heap_format("%s", "");
@@ -46,14 +53,18 @@ const char *run_describe_damage(const run_t *run)
     return pool_take(run->pool, text);
 }
 
-static void add_damage(run_t *run, const ranks_t *missing)
+static void add_damage(run_t *run, const ranks_t *missing, const ranks_t *unended)
 {
     const char *message = run_describe_damage(run);
+    if (unended->count > 0)
+        message = pool_format(run->pool, "%s; the last records of %s may be lost", message,
+                              ranks_phrase(unended, run->pool));
     if (missing->count > 0)
         message = pool_format(run->pool, "%s; there is no record of %s", message,
                               ranks_phrase(missing, run->pool));
     finding_t *finding =
         findings_add_incomplete(&run->findings, PRECEDENCE_DAMAGE, missing, message);
+    ranks_merge(&finding->ranks, unended);
     finding->count = run->damaged_count;
     for (size_t i = 0; i < run->damaged_count; i++)
         HEAP_PUSH(finding->files, finding->file_count) = run->damaged[i].name;
@@ -68,12 +79,35 @@ static void add_missing(run_t *run, const job_t *job)
         [OUTCOME_HUNG] = "has not reached MPI_Init or runs without Strata",
         [OUTCOME_CRASHED] = "ended before MPI_Init or ran without Strata",
     };
-    findings_add_incomplete(&run->findings, PRECEDENCE_GAP, &job->missing,
-                            pool_format(run->pool,
-                                        "there is no record of %s: a node's file is missing, or "
-                                        "a program %s",
-                                        ranks_phrase(&job->missing, run->pool),
-                                        causes[job->outcome]));
+    inventory_t lost = inventory_lost(&run->files, run->path);
+    size_t count = lost.entries.count;
+    const char *cause =
+        pool_format(run->pool, "a node's file is missing, or a program %s", causes[job->outcome]);
+    if (count > 0)
+        cause = pool_format(run->pool, "%s is missing%s",
+                            pool_text(run->pool, inventory_at(&lost, 0)->name),
+                            count > 1 ? pool_format(run->pool, ", and %zu more", count - 1) : "");
+    finding_t *finding =
+        findings_add_incomplete(&run->findings, PRECEDENCE_GAP, &job->missing,
+                                pool_format(run->pool, "there is no record of %s: %s",
+                                            ranks_phrase(&job->missing, run->pool), cause));
+    for (size_t i = 0; i < count; i++)
+        HEAP_PUSH(finding->files, finding->file_count) =
+            pool_text(run->pool, inventory_at(&lost, i)->name);
+    inventory_free(&lost);
+}
+
+/* Where all others got through MPI_Finalize, it is the files that lost their ends, not the ranks.
+ */
+static bool only_files_were_cut(const job_t *job, const ranks_t *unended)
+{
+    const ending_t *ending = &job->summary.ending;
+    ranks_t unexplained = ranks_outside(&ending->fates[FATE_VANISHED].ranks, unended);
+    bool explained = unended->count > 0 && unexplained.count == 0;
+    ranks_free(&unexplained);
+    return explained && job->outcome == OUTCOME_KILLED &&
+           ending->fates[FATE_FINALIZED].processes > 0 &&
+           ending->fates[FATE_TERMINATED].processes == 0;
 }
 
 static int by_name(const void *a, const void *b)
@@ -98,10 +132,8 @@ static void count_files(run_t *run)
         HEAP_PUSH(run->damaged, run->damaged_count) = run->bad_summary;
         return;
     }
-    char *text = NULL;
-    describe_file(&run->bad_summary, &text);
-    run->summary_note = pool_format(run->pool, "the %s, so the node files were read", text);
-    free(text);
+    run->summary_note = pool_format(run->pool, "the %s, so the node files were read",
+                                    run_describe_file(run, &run->bad_summary));
 }
 
 void run_settle(run_t *run)
@@ -128,6 +160,20 @@ void run_settle(run_t *run)
     jobs_free(&strays);
 }
 
+static void add_notes_on_lines(run_t *run)
+{
+    const place_t **places = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const finding_t *finding = &run->findings.items[i];
+        HEAP_PUSH(places, count) = finding->where;
+        for (size_t k = 0; k < finding->related_count; k++)
+            HEAP_PUSH(places, count) = finding->related[k].where;
+    }
+    run->notes = symbols_notes(run->symbols, places, count, &run->note_count);
+    free((void *)places);
+}
+
 void run_conclude(run_t *run)
 {
     run_settle(run);
@@ -135,14 +181,23 @@ void run_conclude(run_t *run)
 
     /* With several jobs, nothing says whose ranks a damaged file held. */
     bool damage_explains = run->damaged_count > 0 && run->jobs.count == 1;
+    ranks_t unended = {0};
+    for (size_t i = 0; damage_explains && i < run->damaged_count; i++)
+        ranks_merge(&unended, &run->damaged[i].unended);
 
     for (size_t i = 0; i < run->jobs.count; i++) {
         job_t *job = run->jobs.items[i];
         size_t first = run->findings.count;
         findings_t found = {0};
         job->outcome = summary_conclude(&job->summary, &found, &run->study);
-        for (size_t k = 0; k < found.count; k++)
-            HEAP_PUSH(run->findings.items, run->findings.count) = found.items[k];
+        bool cut = only_files_were_cut(job, &unended);
+        job->outcome = cut ? OUTCOME_FINISHED : job->outcome;
+        for (size_t k = 0; k < found.count; k++) {
+            if (cut && found.items[k].precedence == PRECEDENCE_KILL)
+                finding_free(&found.items[k]);
+            else
+                HEAP_PUSH(run->findings.items, run->findings.count) = found.items[k];
+        }
         free(found.items);
         job->missing =
             ranks_complement(&job->summary.world.present, world_size(&job->summary.world));
@@ -157,10 +212,11 @@ void run_conclude(run_t *run)
             run->outcome = job->outcome;
     }
     if (run->damaged_count > 0)
-        add_damage(run, damage_explains ? &run->jobs.items[0]->missing : &(ranks_t){0});
+        add_damage(run, damage_explains ? &run->jobs.items[0]->missing : &(ranks_t){0}, &unended);
+    ranks_free(&unended);
     findings_sort(&run->findings);
     if (run->symbols != NULL && !run->study.of_baseline)
-        run->notes = symbols_notes(run->symbols, &run->note_count);
+        add_notes_on_lines(run);
     if (run->summary_note != NULL)
         HEAP_PUSH(run->notes, run->note_count) = run->summary_note;
 }

@@ -2,9 +2,8 @@
 #include "tool/report/run/digest.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/run/summary_file.h"
 #include "tool/report/symbols/relay.h"
-
-#include <stdlib.h>
 
 enum {
     DIGEST_VERSION = 1
@@ -30,18 +29,16 @@ static void archive_damaged(archive_t *archive, void *item, void *context)
     ARCHIVE_NUMBER(archive, file->damage.cut_bytes);
     ARCHIVE_NUMBER(archive, file->damage.oversized);
     ARCHIVE_NUMBER(archive, file->damage.newer_format);
-}
-
-static void archive_results(archive_t *archive, run_t *run)
-{
-    ARCHIVE_ARRAY(archive, run->damaged, run->damaged_count, archive_damaged, NULL);
-    jobs_archive(archive, &run->jobs);
+    ARCHIVE_NUMBER(archive, file->barren);
+    archive_ranks(archive, &file->unended);
+    ARCHIVE_NUMBER(archive, file->checksum);
 }
 
 void digest_write_run(archive_t *archive, run_t *run)
 {
     archive_start(archive, &run->files, &(bool){run_is_live(run)});
-    archive_results(archive, run);
+    ARCHIVE_ARRAY(archive, run->damaged, run->damaged_count, archive_damaged, NULL);
+    jobs_archive(archive, &run->jobs);
 }
 
 void digest_write_symbols(archive_t *archive)
@@ -53,28 +50,78 @@ digest_t digest_open(const run_t *run, const void *bytes, size_t size)
 {
     digest_t digest = {.rest = archive_to_read(run->symbols, bytes, size)};
     archive_start(&digest.rest, &digest.files, &digest.live);
+    ARCHIVE_ARRAY(&digest.rest, digest.damaged, digest.damaged_count, archive_damaged, NULL);
     return digest;
+}
+
+void digest_retry(digest_t *digest, bool (*is_at_hand)(const char *name, const void *context),
+                  const void *context)
+{
+    inventory_t dropped = {0}, files = {0};
+    size_t kept = 0;
+    if (archive_failed(&digest->rest))
+        return;
+    for (size_t i = 0; i < digest->damaged_count; i++) {
+        damaged_file_t *file = &digest->damaged[i];
+        if (file->barren && is_at_hand(file->name, context)) {
+            inventory_add(&dropped, &(node_entry_t){.name = file->name});
+            ranks_free(&file->unended);
+        } else {
+            digest->damaged[kept++] = *file;
+        }
+    }
+    digest->damaged_count = kept;
+    for (size_t i = 0; i < digest->files.entries.count; i++)
+        if (inventory_find(&dropped, inventory_at(&digest->files, i)->name) == NULL)
+            inventory_add(&files, inventory_at(&digest->files, i));
+    inventory_free(&digest->files);
+    inventory_free(&dropped);
+    digest->files = files;
+}
+
+static bool holds_run(const jobs_t *jobs, uint64_t run)
+{
+    for (size_t i = 0; i < jobs->count; i++)
+        if (jobs->items[i]->key.run == run || jobs->items[i]->key.run == 0)
+            return true;
+    return false;
 }
 
 bool digest_absorb(digest_t *digest, run_t *run)
 {
-    run_t read = {0};
-    archive_results(&digest->rest, &read);
-    symbols_archive(&digest->rest, &(size_t){0});
-    bool sound = !archive_failed(&digest->rest);
+    jobs_t jobs = {0};
+    jobs_archive(&digest->rest, &jobs);
+    digest->foreign =
+        !archive_failed(&digest->rest) && digest->home != 0 && !holds_run(&jobs, digest->home);
+    if (run->study.of_baseline)
+        symbols_supplement(&digest->rest);
+    else if (!digest->foreign)
+        symbols_archive(&digest->rest, &(size_t){0});
+    bool sound = !archive_failed(&digest->rest) && !digest->foreign;
     for (size_t i = 0; sound && i < digest->files.entries.count; i++)
         inventory_add(&run->files, inventory_at(&digest->files, i));
-    for (size_t i = 0; sound && i < read.damaged_count; i++)
-        HEAP_PUSH(run->damaged, run->damaged_count) = read.damaged[i];
+    for (size_t i = 0; sound && i < digest->damaged_count; i++) {
+        HEAP_PUSH(run->damaged, run->damaged_count) = digest->damaged[i];
+        digest->damaged[i].unended = (ranks_t){0};
+    }
     if (sound)
-        jobs_merge(&run->jobs, &read.jobs);
-    jobs_free(&read.jobs);
-    free(read.damaged);
+        jobs_merge(&run->jobs, &jobs);
+    jobs_free(&jobs);
     return sound;
+}
+
+damaged_file_t digest_fault(const digest_t *digest, size_t size)
+{
+    return (damaged_file_t){.name = SUMMARY_FILE,
+                            .damage = digest->rest.newer
+                                          ? (damage_t){.newer_format = RECORD_FORMAT + 1}
+                                          : (damage_t){.bytes = size},
+                            .strayed = digest->foreign};
 }
 
 void digest_close(digest_t *digest)
 {
     inventory_free(&digest->files);
+    damaged_files_free(digest->damaged, digest->damaged_count);
     archive_free(&digest->rest);
 }

@@ -9,7 +9,12 @@
 typedef struct digest {
     inventory_t files;
     bool live; /* some process was running when its file was read */
+    damaged_file_t *damaged;
+    size_t damaged_count;
     archive_t rest;
+
+    uint64_t home; /* for the caller to set: unless it is 0, a run that the digest must hold */
+    bool foreign;  /* it was refused for that */
 } digest_t;
 
 /* A digest is these two, in this order. The second adds all that is known of addresses by then. */
@@ -19,8 +24,16 @@ void digest_write_symbols(archive_t *archive);
 /* The bytes must outlive the digest. If they make no sense, `rest` has failed. */
 digest_t digest_open(const run_t *run, const void *bytes, size_t size);
 
+/* Drops the files from which nothing was taken and that can be read again. */
+void digest_retry(digest_t *digest, bool (*is_at_hand)(const char *name, const void *context),
+                  const void *context);
+
 /* Adds the digest's files and jobs to the run, unless it makes no sense. */
 bool digest_absorb(digest_t *digest, run_t *run);
+
+/* Why it could not be absorbed, for a digest of `size` bytes that came from DIR/summary. */
+damaged_file_t digest_fault(const digest_t *digest, size_t size);
+
 void digest_close(digest_t *digest);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "record/format.h"
 #include "record/launch.h"
+#include "record/pulse.h"
 #include "tool/report/base/heap.h"
 #include "tool/report/base/regular_file.h"
 
@@ -12,6 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
+
+enum {
+    CHECKSUM_BLOCK = 1 << 16,
+    CHECKSUM_BLOCKS = 1 << 10,
+};
 
 static int is_node_file(const struct dirent *entry)
 {
@@ -49,11 +56,42 @@ void inventory_stamp(node_entry_t *entry, const char *directory)
     close(fd);
 }
 
-bool inventory_has_news(const node_entry_t *was, const char *directory)
+uint64_t inventory_checksum(const char *path)
 {
-    node_entry_t now = *was;
-    inventory_stamp(&now, directory);
-    return now.size > was->size || (now.mark != was->mark && now.mark != 0);
+    struct stat status;
+    unsigned char block[CHECKSUM_BLOCK];
+    uLong checksum = 0;
+    int fd = regular_file_open(path, &status);
+    if (fd < 0)
+        return 0;
+    ssize_t size;
+    for (int i = 0; i < CHECKSUM_BLOCKS && (size = read(fd, block, sizeof(block))) > 0; i++)
+        checksum = crc32_z(checksum, block, (size_t)size);
+    close(fd);
+    return checksum;
+}
+
+static int is_pulse_file(const struct dirent *entry)
+{
+    return fnmatch(RECORD_NODE_PREFIX "*" PULSE_SUFFIX, entry->d_name, 0) == 0;
+}
+
+inventory_t inventory_lost(const inventory_t *known, const char *directory)
+{
+    inventory_t lost = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_pulse_file, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *pulse = entries[i]->d_name;
+        char *name =
+            heap_format("%.*s" RECORD_SUFFIX, (int)(strlen(pulse) - strlen(PULSE_SUFFIX)), pulse);
+        if (inventory_find(known, name) == NULL)
+            inventory_add(&lost, &(node_entry_t){.name = name});
+        free(name);
+        free(entries[i]);
+    }
+    free(entries);
+    return lost;
 }
 
 void inventory_add(inventory_t *inventory, const node_entry_t *entry)

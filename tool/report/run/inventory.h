@@ -23,7 +23,21 @@ void inventory_stamp(node_entry_t *entry, const char *directory);
 
 /* Whether the file is another than it was, or has grown. One that has lost its end tells nothing
  * new. */
-bool inventory_has_news(const node_entry_t *was, const char *directory);
+static inline bool inventory_has_news(const node_entry_t *was, const node_entry_t *now)
+{
+    return now->size > was->size || (now->mark != was->mark && now->mark != 0);
+}
+
+static inline bool inventory_has_shrunk(const node_entry_t *was, const node_entry_t *now)
+{
+    return now->size < was->size && !inventory_has_news(was, now);
+}
+
+/* Of the file's first 64 MiB; 0 if it cannot be read. */
+uint64_t inventory_checksum(const char *path);
+
+/* The node files that `known` lacks, though their pulse files are in the directory. */
+inventory_t inventory_lost(const inventory_t *known, const char *directory);
 
 /* Copies the entry, unless there is one of its name. */
 void inventory_add(inventory_t *inventory, const node_entry_t *entry);

@@ -12,6 +12,7 @@ typedef struct node {
     node_file_t file;
     liveness_t liveness;
     jobs_t parts;
+    ranks_t unended;
     bool has_writer; /* some process may be appending right now */
     bool was_ended; /* its processes were being ended, so some may have been killed as they wrote */
 } node_t;
@@ -103,6 +104,8 @@ static bool add_process(node_t *node, const trail_t *trail)
     process.alive = liveness_judge(&node->liveness, &process.record);
     node->has_writer |= process.alive;
     judge_tears(node, trail, &process);
+    if (ending_fate(&process) == FATE_VANISHED)
+        ranks_add(&node->unended, process.rank);
 
     job_t *part = jobs_part_for(&node->parts, trail->job, &process);
     summary_add_process(&part->summary, &process, &node->run->study);
@@ -143,9 +146,11 @@ bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liv
     add_processes(&node);
     if (node.has_writer && liveness.patient) {
         jobs_free(&node.parts);
+        ranks_free(&node.unended);
         node_file_free(&node.file);
         return false;
     }
+    bool barren = node.parts.count == 0;
     jobs_absorb(&run->batches[0], &node.parts, name, run->mark.run);
 
     damage_t damage = node.file.damage;
@@ -154,7 +159,13 @@ bool run_add_node(run_t *run, const char *path, const char *name, liveness_t liv
     if (damage.error != 0 || damage.empty || damage.bytes > 0 || damage.cut_bytes > 0 ||
         damage.oversized > 0 || damage.newer_format > 0)
         HEAP_PUSH(run->damaged, run->damaged_count) =
-            (damaged_file_t){.name = name, .damage = damage};
+            (damaged_file_t){.name = name,
+                             .damage = damage,
+                             .barren = barren,
+                             .unended = node.unended,
+                             .checksum = inventory_checksum(path)};
+    else
+        ranks_free(&node.unended);
     node_file_free(&node.file);
     return true;
 }

@@ -122,12 +122,19 @@ bool run_is_live(const run_t *run)
     return false;
 }
 
+void damaged_files_free(damaged_file_t *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ranks_free(&files[i].unended);
+    free(files);
+}
+
 static void free_results(run_t *run)
 {
     free(run->notes);
     findings_free(&run->findings);
     jobs_free(&run->jobs);
-    free(run->damaged);
+    damaged_files_free(run->damaged, run->damaged_count);
     inventory_free(&run->files);
 }
 

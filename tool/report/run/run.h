@@ -24,8 +24,13 @@ typedef struct run_request {
 typedef struct damaged_file {
     const char *name;
     damage_t damage;
-    bool strayed; /* it holds records of another run */
+    bool strayed;      /* it holds records of another run */
+    bool barren;       /* nothing was taken from it */
+    ranks_t unended;   /* whose last record in it is no final one */
+    uint64_t checksum; /* of the whole file, to tell when it has been mended */
 } damaged_file_t;
+
+void damaged_files_free(damaged_file_t *files, size_t count);
 
 enum {
     RUN_BATCH_LEVELS = 3
@@ -63,6 +68,7 @@ void run_free(run_t *run);
 
 /* What is wrong with the damaged files, for a sentence. */
 const char *run_describe_damage(const run_t *run);
+const char *run_describe_file(const run_t *run, const damaged_file_t *file);
 
 /* Whether some process that has been read was still running. */
 bool run_is_live(const run_t *run);

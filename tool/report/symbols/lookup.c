@@ -2,6 +2,7 @@
 #include "tool/report/symbols/table.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/symbols/merged_call.h"
 #include "tool/report/symbols/source.h"
 #include "tool/report/symbols/tail_call.h"
 
@@ -77,6 +78,21 @@ static size_t find_frames(const question_t *question, pool_t *pool, source_frame
     return count;
 }
 
+static void doubt_line(symbols_t *symbols, answer_t *answer, const place_t *place)
+{
+    const question_t *question = &answer->question;
+    uint32_t other =
+        merged_call_line(&question->known->binary, question->offset, question->call, place);
+    if (other == 0)
+        return;
+    answer->lack = LACK_CERTAINTY;
+    answer->note =
+        pool_format(symbols->pool,
+                    "the %s at %s:%u may be that of line %u, as the compiler has merged the two; "
+                    "-fno-crossjumping keeps them apart",
+                    question->call, place->file, place->line, other);
+}
+
 answer_t symbols_look_up(symbols_t *symbols, question_t question)
 {
     answer_t answer = {.question = question};
@@ -92,5 +108,7 @@ answer_t symbols_look_up(symbols_t *symbols, question_t question)
     for (size_t i = 0; i < count; i++)
         answer.frames[i] =
             (inlined_t){complete(symbols, &answer, found[i].place), found[i].is_region};
+    if (question.call != NULL && answer.lack == LACK_NOTHING)
+        doubt_line(symbols, &answer, answer.frames[count - 1].place);
     return answer;
 }

@@ -2,6 +2,7 @@
 #include "tool/report/symbols/table.h"
 
 #include "tool/report/base/heap.h"
+#include "tool/report/symbols/source.h"
 
 #include <stdlib.h>
 
@@ -94,13 +95,23 @@ static void archive_answer(archive_t *archive, answer_t *answer, const binaries_
     archive_text(archive, &answer->note);
 }
 
-static bool is_lost(symbols_t *symbols, known_binary_t *known)
+typedef bool worth_t(symbols_t *symbols, const answer_t *answer);
+
+static bool is_lost(symbols_t *symbols, const answer_t *answer)
 {
+    known_binary_t *known = answer->question.known;
     return !symbols_open(symbols, known) ||
            (known->object.application && known->binary.dwarf == NULL);
 }
 
-static void archive_answers(archive_t *archive, size_t *sent, bool lost_only)
+static bool is_no_worse(symbols_t *symbols, const answer_t *answer)
+{
+    known_binary_t *known = answer->question.known;
+    return answer->lack != LACK_UNIT || !symbols_open(symbols, known) ||
+           !source_covers(&known->binary, answer->question.offset);
+}
+
+static void archive_answers(archive_t *archive, size_t *sent, worth_t *is_worth_keeping)
 {
     symbols_t *symbols = archive->symbols;
     binaries_t binaries = {0};
@@ -113,8 +124,8 @@ static void archive_answers(archive_t *archive, size_t *sent, bool lost_only)
         answer_t answer = {0};
         archive_answer(archive, archive->reading ? &answer : map_at(&symbols->answers, (*sent)++),
                        &binaries);
-        if (archive->reading && !archive_failed(archive) &&
-            (!lost_only || is_lost(symbols, answer.question.known)))
+        if (answer.question.known != NULL && !archive_failed(archive) &&
+            (is_worth_keeping == NULL || is_worth_keeping(symbols, &answer)))
             symbols_keep(symbols, answer);
         else
             free(answer.frames);
@@ -124,10 +135,15 @@ static void archive_answers(archive_t *archive, size_t *sent, bool lost_only)
 
 void symbols_archive(archive_t *archive, size_t *sent)
 {
-    archive_answers(archive, sent, false);
+    archive_answers(archive, sent, NULL);
 }
 
 void symbols_recall(archive_t *archive)
 {
-    archive_answers(archive, &(size_t){0}, true);
+    archive_answers(archive, &(size_t){0}, is_lost);
+}
+
+void symbols_supplement(archive_t *archive)
+{
+    archive_answers(archive, &(size_t){0}, is_no_worse);
 }

@@ -23,4 +23,7 @@ void symbols_archive(archive_t *archive, size_t *sent);
 /* Reads in only the answers that their binaries, being gone, rebuilt or stripped, cannot give. */
 void symbols_recall(archive_t *archive);
 
+/* Reads in all but the answers without a line that their binaries can now improve on. */
+void symbols_supplement(archive_t *archive);
+
 #endif

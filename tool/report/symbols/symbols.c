@@ -118,22 +118,55 @@ static int compare_notes(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-const char **symbols_notes(const symbols_t *symbols, size_t *count)
+static bool is_among(const answer_t *answer, const map_t *places)
+{
+    for (const inlined_t *frame = answer->frames; frame != NULL && frame->place != NULL; frame++)
+        if (map_find(places, (const void *)&frame->place, sizeof(place_t *)) != NULL)
+            return true;
+    return false;
+}
+
+static const char **doubts_on(const symbols_t *symbols, const place_t *const *places,
+                              size_t place_count, size_t *count)
+{
+    map_t wanted = {0}, told = {0};
+    const char **notes = NULL;
+    for (size_t i = 0; i < place_count; i++)
+        map_get(&wanted, (const void *)&places[i], sizeof(place_t *), 1, NULL);
+    for (size_t i = 0; i < symbols->answers.count; i++) {
+        const answer_t *answer = map_at(&symbols->answers, i);
+        bool added = false;
+        if (answer->lack == LACK_CERTAINTY && answer->note != NULL && is_among(answer, &wanted))
+            map_get(&told, answer->note, strlen(answer->note), 1, &added);
+        if (added)
+            HEAP_PUSH(notes, *count) = answer->note;
+    }
+    map_free(&wanted);
+    map_free(&told);
+    heap_sort((void *)notes, *count, sizeof(*notes), compare_notes);
+    return notes;
+}
+
+const char **symbols_notes(const symbols_t *symbols, const place_t *const *places,
+                           size_t place_count, size_t *count)
 {
     const answer_t **gravest = heap_zeroed(symbols->binaries.count * sizeof(answer_t *));
     for (size_t i = 0; i < symbols->answers.count; i++) {
         const answer_t *answer = map_at(&symbols->answers, i);
         const answer_t **kept = &gravest[answer->question.known->number];
-        if (answer->note != NULL && (*kept == NULL || answer->lack > (*kept)->lack))
+        if (answer->note != NULL && answer->lack != LACK_CERTAINTY &&
+            (*kept == NULL || answer->lack > (*kept)->lack))
             *kept = answer;
     }
-    const char **notes = NULL;
     *count = 0;
+    const char **notes = doubts_on(symbols, places, place_count, count);
+    size_t doubts = *count;
     for (size_t i = 0; i < symbols->binaries.count; i++)
         if (gravest[i] != NULL)
             HEAP_PUSH(notes, *count) = gravest[i]->note;
     free((void *)gravest);
-    heap_sort((void *)notes, *count, sizeof(*notes), compare_notes);
+    if (*count > doubts)
+        heap_sort((void *)(notes + doubts), *count - doubts, sizeof(*notes), compare_notes);
     return notes;
 }
 

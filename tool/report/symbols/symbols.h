@@ -59,9 +59,10 @@ const place_t *symbols_intern(symbols_t *symbols, place_t place);
 
 pool_t *symbols_pool(const symbols_t *symbols);
 
-/* Sentences that say why some of the application's binaries gave no lines, and what to do. The
- * caller frees the array. */
-const char **symbols_notes(const symbols_t *symbols, size_t *count);
+/* Sentences that say why some of the application's binaries gave no lines, and what to do;
+ * before them, those on the `places` whose lines are in doubt. The caller frees the array. */
+const char **symbols_notes(const symbols_t *symbols, const place_t *const *places,
+                           size_t place_count, size_t *count);
 
 /* An order that does not depend on the order of reading. Either place may be NULL. */
 int place_compare(const place_t *a, const place_t *b);

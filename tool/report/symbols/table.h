@@ -33,7 +33,8 @@ typedef struct question {
 typedef enum lack {
     LACK_NOTHING,
     LACK_LINE,
-    LACK_UNIT, /* there is no debug information at all */
+    LACK_UNIT,      /* there is no debug information at all */
+    LACK_CERTAINTY, /* it has one, but is the code of another line too */
     LACK_KINDS,
 } lack_t;
 

@@ -159,6 +159,14 @@ static void advise_on_data(adviser_t *adviser)
     add(adviser, "meanwhile, try another version or transport of the library", NULL);
 }
 
+static bool needs_newer_release(const run_t *run)
+{
+    for (size_t i = 0; i < run->damaged_count; i++)
+        if (run->damaged[i].damage.newer_format > 0)
+            return true;
+    return false;
+}
+
 static void advise_on_gap(adviser_t *adviser)
 {
     const finding_t *finding = adviser->finding;
@@ -166,6 +174,9 @@ static void advise_on_gap(adviser_t *adviser)
         add(adviser, "call MPI_Finalize on every way out of the program, or else MPI_Abort", NULL);
     else if (finding->precedence == PRECEDENCE_KILL)
         add(adviser, "see who ended the job: a time limit, a lack of memory, or a user", NULL);
+    else if (finding->precedence == PRECEDENCE_DAMAGE && needs_newer_release(adviser->view->run))
+        add(adviser, "read the run with the release of Strata that recorded it, or a later one",
+            NULL);
     else if (finding->file_count > 0)
         add(adviser, "see whether the disk was full, and that the files are those of this run",
             NULL);

@@ -83,10 +83,10 @@ static void tell_inside(const teller_t *teller, const ranks_t *suspects, finding
     char *text =
         heap_format("%s %s in %s%s", ranks_phrase(&named, teller->page.pool), verb(teller, &named),
                     call != NULL ? call : "MPI", for_how_long(teller, part->actor));
-    if (part->need != NULL && part->need->want->kind >= WAITS_COLLECTIVE)
+    const need_t *met = part->role == ROLE_INSIDE ? part->need : NULL;
+    if (met != NULL && met->want->kind >= WAITS_COLLECTIVE)
         heap_append(&text, ", though all members have called it: their arguments may differ");
-    else if (part->need != NULL && part->need->want->kind != WAITS_UNKNOWN &&
-             part->need->peer != WAITS_NONE)
+    else if (met != NULL && met->want->kind != WAITS_UNKNOWN && met->peer != WAITS_NONE)
         heap_append(&text, ", though the message has both its send and its receive");
     finding_t finding = {
         .message = pool_take(teller->page.pool, text), .call = site.call, .where = site.where};
@@ -125,6 +125,7 @@ void story_of_standstill(const teller_t *teller, findings_t *findings)
         SILENT,
         AWAITED,
         MISSING,
+        UNPLACED,
         COMPUTING,
         INSIDE,
         STARTING,
@@ -136,6 +137,8 @@ void story_of_standstill(const teller_t *teller, findings_t *findings)
     ranks_t suspects[KINDS] = {web_ranks(web, ROLE_SILENT),
                                awaited_with(web, ROLE_COMPUTING),
                                awaited_with(web, ROLE_MISSING),
+                               teller->summary != NULL ? awaited_with(web, ROLE_MOVING)
+                                                       : (ranks_t){0},
                                web_ranks(web, ROLE_COMPUTING),
                                inside_suspects(web),
                                web_ranks(web, ROLE_STARTING),
@@ -156,6 +159,9 @@ void story_of_standstill(const teller_t *teller, findings_t *findings)
     else if (kind == MISSING)
         tell_unheard(teller, &suspects[kind],
                      "left no record: it may not have reached MPI_Init, or its node is lost",
+                     findings);
+    else if (kind == UNPLACED)
+        tell_unheard(teller, &suspects[kind], "left no record since the job came to a stand",
                      findings);
     else if (kind == AWAITED || kind == COMPUTING)
         tell_computing(teller, &suspects[kind], findings);
