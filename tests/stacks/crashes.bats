@@ -67,7 +67,9 @@ fail_by() {
 
 @test "a Python program shows its own lines" {
     needs_application mpi4py
-    preloaded 2 /usr/bin/python3 "$ROOT/$PROGRAMS/stuck.py"
+    cp "$ROOT/$PROGRAMS/stuck.py" é文😀.py
+    preloaded 2 /usr/bin/python3 "$PWD/é文😀.py"
+    assert_equal "$(report run '[.stacks[].frames[] | select(.function == "gather").file][0]')" "$PWD/é文😀.py"
     assert_contains "$(stacks)" "0/1:<module>,gather,MPI_"
     assert_equal "$(lines_in gather) $(lines_in refine)" \
         "$(line_of "$PROGRAMS/stuck.py" WAIT) $(line_of "$PROGRAMS/stuck.py" SPIN)"
