@@ -25,7 +25,7 @@ static int report(const cli_t *cli)
 
 static const command_t commands[] = {
     {"run", run_command, run_help, "run an MPI job under a chain of tools, and report on it"},
-    {"report", report, NULL, "show what a run recorded, as text or JSON"},
+    {"report", report, NULL, "show what a run recorded: what went wrong, where, and what to do"},
     {"stacks", stacks_command, stacks_help, "ask a running job where each rank is now"},
     {"merge", merge_command, merge_help, "reduce a run to one summary, in parallel under mpirun"},
     {"reproduce", reproduce_command, reproduce_help,

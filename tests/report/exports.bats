@@ -92,6 +92,9 @@ ends_with() {
 @test "--fail-on keeps a job's own failure, and passes no job that it has not seen" {
     ends_with 7 error sh -c '"$@"; exit 7' sh "$MPIRUN" -n 1 "$TREE/build/app" race
     ends_with 2 error true
+    job "$STRATA" run --fail-on error -- "$MPIRUN" -n 1 "$TREE/build/app" well : -n 1 env -u LD_PRELOAD "$TREE/build/app" well
+    assert_status 2
+    assert_contains "$stderr" "unchecked ranks"
     ends_with 2 errors true
     assert_contains "$stderr" "takes error or warning"
 }
@@ -102,4 +105,14 @@ ends_with() {
     assert_contains "$stderr" "on rank 1, in MPI_Isend"
     job "$MPIRUN" -n 2 "$STRATA" run --with check --fail-on warning -- "$TREE/build/app" well
     assert_status 0
+}
+
+@test "an output replaces neither a record nor another output" {
+    cp -a "$RUNS/leak" run
+    job "$STRATA" report run --csv "$(echo ./run/*.strata)"
+    assert_status 2
+    diff -r "$RUNS/leak" run
+    job "$STRATA" report run --csv out --sarif ./out
+    assert_status 2
+    assert_contains "$stderr" "--sarif writes to that file too"
 }

@@ -85,7 +85,7 @@ static inline uint32_t random_below(uint64_t limit)
 static inline void empty_directory(void)
 {
     glob_t found;
-    if (glob("*", 0, NULL, &found) == 0)
+    if (glob("{*,.[a-z]*}", GLOB_BRACE, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
             assert_int_equal(remove(found.gl_pathv[i]), 0);
     globfree(&found);

@@ -1,6 +1,7 @@
 /* Opens each output, and has its writer fill it. */
 #include "tool/report/outputs.h"
 
+#include "tool/report/run/summary_file.h"
 #include "tool/report/writers/dot_report.h"
 #include "tool/report/writers/exports.h"
 #include "tool/report/writers/html/html.h"
@@ -9,6 +10,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef bool writer_t(const view_t *view, FILE *out);
 
@@ -62,6 +64,35 @@ static bool write_to(const char *path, writer_t *write, const view_t *view)
     return written;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool is_record_of(const run_t *run, const char *path)
+{
+    const char *name = basename(path);
+    return (inventory_find(&run->files, name) != NULL || strcmp(name, SUMMARY_FILE) == 0) &&
+           is_same_file(path, pool_format(run->pool, "%s/%s", run->path, name));
+}
+
+/* Whether the output would replace a record, or an output that has just been written. */
+static bool refuse(const outputs_t *outputs, size_t index, const run_t *run)
+{
+    const char *path = outputs->paths[index], *why = NULL;
+    for (size_t i = 0; i <= run->baseline_count; i++)
+        if (is_record_of(i > 0 ? &run->baselines[i - 1] : run, path))
+            why = "it holds the run's records";
+    for (size_t i = 0; i < index; i++)
+        if (outputs->paths[i] != NULL && is_same_file(outputs->paths[i], path))
+            why = pool_format(run->pool, "--%s writes to that file too", formats[i].name);
+    if (why != NULL)
+        fprintf(stderr, "strata: error: cannot write %s: %s\n", pool_text(run->pool, path), why);
+    return why != NULL;
+}
+
 /* Files come first, so that a reader of stdout that stops early costs none of them. */
 bool outputs_write(const outputs_t *outputs, const view_t *view, bool text)
 {
@@ -70,7 +101,8 @@ bool outputs_write(const outputs_t *outputs, const view_t *view, bool text)
         const char *path = outputs->paths[i];
         if (path != NULL && strcmp(path, OUTPUTS_STDOUT) == 0)
             for_stdout = formats[i].write;
-        else if (path != NULL && !write_to(path, formats[i].write, view))
+        else if (path != NULL &&
+                 (refuse(outputs, i, view->run) || !write_to(path, formats[i].write, view)))
             return false;
     }
     return for_stdout == NULL || write_to(OUTPUTS_STDOUT, for_stdout, view);

@@ -21,7 +21,8 @@ static const char help[] =
     "Usage: strata report DIR [--profile | --all] [--baseline DIR]... [OUTPUT]... [OPTION]...\n"
     "\n"
     "Shows what a run recorded in DIR: what went wrong, where, and what to do next.\n"
-    "The job may still be running.\n"
+    "The job may still be running. Any number of outputs can be written at once; the FILE `-` is\n"
+    "stdout, in place of the text.\n"
     "\n"
     "  --profile         the whole profile: every call, call site and phase\n"
     "  --all             every finding, job, stack and rank too, not one screen\n"
@@ -33,7 +34,7 @@ static const char help[] =
     "  --fail-on LEVEL   exit 1 on an `error` (the default), or on a `warning` too\n"
     "  -h, --help        this text\n"
     "\n"
-    "Outputs, any number at once. The FILE `-` is stdout, in place of the text:\n"
+    "Outputs:\n"
     "  --json            the report as one JSON document, on stdout\n"
     "  --html FILE       a web page that needs no network: findings, stacks, graphs and maps\n"
     "  --dot FILE        the run's graphs, in Graphviz's language\n"
@@ -206,6 +207,14 @@ static void tell_unexplained_failure(const run_t *run, int wait_status)
         fprintf(stderr, "strata: the command exited with status %d\n", WEXITSTATUS(wait_status));
 }
 
+static bool lacks_ranks(const run_t *run)
+{
+    for (size_t i = 0; i < run->jobs.count; i++)
+        if (run->jobs.items[i]->missing.count > 0)
+            return true;
+    return false;
+}
+
 int report_after_run(const char *directory, int wait_status, bool hang_told, fail_on_t fail_on)
 {
     /* A launcher that fails may return while its ranks are dying. A command that succeeds may have
@@ -231,6 +240,11 @@ int report_after_run(const char *directory, int wait_status, bool hang_told, fai
     if (status == REPORT_FOUND && wait_status == 0)
         fputs("strata: the command succeeded, but --fail-on makes its findings a failure\n",
               stderr);
+    if (status == REPORT_CLEAN && fail_on != FAIL_NEVER && wait_status == 0 && lacks_ranks(&run)) {
+        fputs("strata: the command succeeded, but --fail-on passes no job with unchecked ranks\n",
+              stderr);
+        status = REPORT_NONE;
+    }
     run_free(&run);
     return status;
 }
