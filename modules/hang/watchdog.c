@@ -202,17 +202,31 @@ static STRATA_PRINTF(1, 2) void tell(const char *format, ...)
         return;
 }
 
+static bool has_control_character(const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++)
+        if (*at < ' ' || *at == 0x7f || (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0))
+            return true;
+    return false;
+}
+
 /* As one word of a shell's, so that a command with it can be pasted. */
 static const char *quoted_directory(void)
 {
     static const char quote[] = "'\\''";
     static char word[2 * PATH_MAX];
     const char *path = node_directory();
-    if (strpbrk(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~") == NULL)
+    bool octal = has_control_character(path);
+    if (!octal && strpbrk(path, " !\"#$&'()*;<>?[\\]^`{|}~") == NULL)
         return path;
-    char *end = stpcpy(word, "'");
-    for (; *path != '\0' && end < word + sizeof(word) - sizeof(quote); path++)
-        end = *path == '\'' ? stpcpy(end, quote) : mempcpy(end, path, 1);
+    char *end = stpcpy(word, octal ? "$'" : "'");
+    for (; *path != '\0' && end < word + sizeof(word) - 2 * sizeof(quote); path++) {
+        unsigned char byte = (unsigned char)*path;
+        if (octal && (byte < ' ' || byte > '~' || strchr("\\'!", byte) != NULL))
+            end += snprintf(end, sizeof(quote), "\\%03o", byte);
+        else
+            end = byte == '\'' ? stpcpy(end, quote) : mempcpy(end, path, 1);
+    }
     memcpy(end, "'", sizeof("'"));
     return word;
 }

@@ -43,13 +43,16 @@ walk_block() {
 
 @test "each command that a hang offers can be pasted, whatever the directory is called" {
     napping
-    job strata run --out "it's a \$run" --set hang.action=abort -- mpirun -n 2 "$(program examples/deadlock.c)"
-    assert_status 70
-    mapfile -t offered < <(grep -o 'strata report [^`]*' <<<"$stderr")
-    assert_equal "${#offered[@]}" 2
-    for command in "${offered[@]}"; do
-        job bash -c "$command"
-        assert_contains "$output" "error: deadlock"
+    for name in "it's a \$run" $'e\e[31m\n\'\\é'; do
+        job strata run --out "$name" --set hang.action=abort -- mpirun -n 2 "$(program examples/deadlock.c)"
+        assert_status 70
+        assert_lacks "$stderr" $'\e'
+        mapfile -t offered < <(grep -o 'strata report [^`]*' <<<"$stderr")
+        assert_equal "${#offered[@]}" 2
+        for command in "${offered[@]}"; do
+            job bash -c "$command"
+            assert_contains "$output" "error: deadlock"
+        done
     done
 }
 
@@ -112,6 +115,13 @@ walk_block() {
     assert_status 1
     walk_block '$ false'
     assert_contains "$stderr" "exit status 1"
+}
+
+@test "every link leads somewhere, also in the installed manual" {
+    job "$BATS_TEST_DIRNAME/links" "${PAGES[@]}"
+    assert_status 0
+    job "$BATS_TEST_DIRNAME/links" "${PAGES[@]/#"$ROOT"/"$BUILD/share/doc/strata"}"
+    assert_status 0
 }
 
 @test "the checks of commands and links name each kind of mistake" {

@@ -63,7 +63,7 @@ install_and_remove() {
 
 # bats test_tags=slow
 @test "the Debian package passes lintian, needs neither MPI, and works with the sources gone" {
-    (cd "$ROOT" && dpkg-checkbuilddeps) && command -v lintian || skip "'scripts/packages deb' has not run"
+    (cd "$ROOT" && dpkg-checkbuilddeps) && command -v lintian || skip "'scripts/packages build deb' has not run"
     [[ $MPICC == /usr/bin/* ]] || skip "the package is for Debian's MPIs"
     unpack
     env -u MPICC CCACHE_BASEDIR="$SOURCES" make -s -C "$SOURCES" deb
