@@ -18,9 +18,6 @@ test-asan test-tsan: test-%:
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/$*' all units
 	@tests/sanitizers/run '$(BUILD)/$*' $(TESTS)
 
-.PHONY: units
-units: $(UNIT_TESTS)
-
 SANITIZE_asan := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # It ignores fences, which can only give it more to report.
 SANITIZE_tsan := -fsanitize=thread -Wno-tsan
@@ -66,7 +63,8 @@ UNIT_TESTS += $(FUZZERS)
 $(FUZZERS): $(call objects,tests/fuzz/target.c)
 $(BUILD)/unit/tests/fuzz/records: $(call objects,tests/fuzz/frames.c)
 
-.PHONY: fuzz fuzzers
+.PHONY: units fuzz fuzzers
+units: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
 FUZZ_SECONDS ?= 300

@@ -13,12 +13,19 @@ campaign() {
     assert_status 0
     echo "$output" >trials
     "$STRATA" report run --json | jq -c --slurpfile trials trials -f "$ROOT/bench/flow_score.jq" >scores || true
+    # A sanitizer stands in for memcpy and becomes its caller, which hides hops from the planter.
+    if [ -n "$SANITIZER" ]; then
+        assert_equal "$(jq -s 'length >= 10 and all(.found and .located)' scores)" true
+        return
+    fi
     [ "$(wc -l <scores)" -ge 20 ] || fail "few faults were planted: $(cat scores)"
     jq -c 'select(.found and .located and (.hop == "right" or .hop == "other end") | not)' scores
 }
 
 @test "faults in the library's own copies are found, located and put down to their hop" {
-    assert_equal "$(campaign 1)" ""
+    campaign 1 >misses
+    assert_equal "$(cat misses)" ""
+    [ -z "$SANITIZER" ] || return 0
     assert_equal "$(jq -sc 'map(.said.damage) | unique' scores)" '["altered","lost","misplaced"]'
     assert_equal "$(report run '[.findings[] | select(.hop.rank == 1 and .hop.call == "memcpy" and
         .call == "MPI_Recv" and .bytes > 256) | .last_good_hop.rank] | length > 0 and all(. != null)')" true
@@ -32,7 +39,9 @@ campaign() {
 @test "so are faults in its sockets" {
     only_on openmpi "MPICH over UCX's TCP sometimes hangs by itself"
     export OMPI_MCA_btl=self,tcp
-    assert_equal "$(campaign 2)" ""
+    campaign 2 >misses
+    assert_equal "$(cat misses)" ""
+    [ -z "$SANITIZER" ] || return 0
     assert_equal "$(jq -sc 'map(select(.hop == "right") | .call) | unique - ["memcpy"]' scores)" '["readv","writev"]'
 }
 
@@ -116,5 +125,5 @@ campaign() {
 
     pair_under --with flow --set flow.trace=0 -- "$(program $CASES)" legal own
     assert_equal "$(report run '[.findings[0].offset, .run.flow.traced]')" '[1038464,0]'
-    assert_contains "$stderr" "fell back to content: the transport could not be seen"
+    assert_contains "$("$STRATA" report run --all)" "fell back to content: the transport could not be seen"
 }

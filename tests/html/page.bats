@@ -36,7 +36,8 @@ record_all() {
     record flow 2 flow "$(program tests/flow/programs/cases.c -O2)" patched
     job "$STRATA" run --out jobs -- bash -c "$MPIRUN -n 2 $growing && $MPIRUN -n 1 $growing"
     "$STRATA" report on8 "${baselines[@]}" --html scale.html >/dev/null
-    for name in hang flow jobs; do
+    MPI=$MPI RECORDINGS=$PWD/recordings "$ROOT/bench/simulator/simulate" "$BUILD" none large --ranks 5000 >/dev/null
+    for name in hang flow jobs large; do
         "$STRATA" report "$name" --html "$name.html" >/dev/null || echo "$name $?" >>statuses
     done
 }
@@ -54,7 +55,7 @@ setup_file() {
         --user-data-dir="$PWD/browser" --allow-file-access-from-files --enable-logging=stderr)
     [ "$(id -u)" -ne 0 ] || flags+=(--no-sandbox)
     env -u LD_PRELOAD timeout -k 5 180 "$CHROMIUM" "${flags[@]}" --dump-dom \
-        "file://$PWD/probe.html#hang,scale,flow,jobs,control" >/dev/null 2>log 3>&-
+        "file://$PWD/probe.html#hang,scale,flow,jobs,large,control" >/dev/null 2>log 3>&-
     printf '%b' "$(sed -n 's/.*"seen \(.*\) end".*/\1/; T; s/%/\\x/gp' log)" >seen.json
 }
 
@@ -104,6 +105,12 @@ assert_seen() {
 @test "the matrix is painted, and the arrow keys read its cells" {
     assert_seen .hang.painted '[false,true,false]'
     assert_seen .hang.cells '["Rank 0 to rank 1: 4 B in 1 message.","Rank 0 to rank 2: nothing."]'
+}
+
+@test "the maps of thousands of ranks hold several in a cell, and the page stays small" {
+    assert_seen '.large.sections | contains(["heat", "matrix"])' true
+    assert_seen '.large.cells[0] | test("^Ranks [0-9,]+.[0-9,]+ to ranks ")' true
+    [ "$(stat -c %s large.html)" -lt 200000 ]
 }
 
 @test "a curve shows its forecast, a flow its first bad hop, and each job can be chosen" {
