@@ -39,6 +39,14 @@ static int32_t read_int32(const unsigned char *bytes)
     return value;
 }
 
+/* `syscall` leaves its own end in RCX. The call has either failed, or been wound back to restart.
+ */
+bool machine_was_asleep(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] + (saved[REG_RAX] == -EINTR ? 0 : 2);
+}
+
 /* A signal of the program's that is due as well would have ended the call without us. */
 static bool is_signal_due(int ours, const ucontext_t *context)
 {
@@ -199,6 +207,12 @@ void machine_registers(const ucontext_t *context, registers_t *registers)
 uintptr_t machine_return_address(uintptr_t saved)
 {
     return saved & (UINTPTR_MAX >> 16);
+}
+
+bool machine_was_asleep(const ucontext_t *context)
+{
+    (void)context;
+    return false;
 }
 
 void machine_restart_call(int signal, ucontext_t *context)

@@ -44,6 +44,9 @@ void machine_registers(const ucontext_t *context, registers_t *registers);
 /* Without the signature that some processors add. */
 uintptr_t machine_return_address(uintptr_t saved);
 
+/* Whether the signal found the thread asleep in a system call. */
+bool machine_was_asleep(const ucontext_t *context);
+
 /* If our signal has just ended a system call that never restarts, makes the thread call it again.
  */
 void machine_restart_call(int signal, ucontext_t *context);

@@ -39,6 +39,8 @@ static void take_self(sample_t *sample, thread_t *thread, const strata_peril_t *
     unwind_context(context != NULL ? context : &here);
     if (peril != NULL && peril->fatal)
         thread->flags |= STRATA_THREAD_FAILED;
+    if (context != NULL && machine_was_asleep(context))
+        thread->flags |= STRATA_THREAD_ASLEEP;
     sample_keep(sample, thread, &stack, peril != NULL ? (uintptr_t)peril->instruction : 0);
 }
 

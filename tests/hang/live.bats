@@ -146,6 +146,16 @@ has_waits() {
     assert_equal "$(report run '[.run.outcome, (.findings[0] | .kind, .severity, .ranks)]')" '["killed","hang","warning","2"]'
 }
 
+@test "a rank that sleeps when the time limit comes is not said to compute" {
+    [ "$(uname -m)" = x86_64 ] || skip "only there does a signal's context tell"
+    OMPI_MCA_odls_base_sigkill_timeout=1 start -- "$MPIRUN" -n 2 "$(program tests/hang/dozing.c)"
+    until_true has_waits
+    sleep 1.5
+    kill "$running"
+    wait "$running" || true
+    assert_contains "$(report run '.findings[0].message')" "rank 1 has been blocked in sleep()"
+}
+
 @test "a bare preload says where to look, and ends the job if its configuration asks" {
     configure 'module hang' 'argument after 1s' 'argument action abort'
     preloaded 4 "$stuck" loop
