@@ -40,6 +40,7 @@ coverage() {
 
     objcopy --only-keep-debug "$(program $FEW -O0)" few.debug
     checked 1 ./few
+    unsanitized "a sanitizer brings its own allocator"
     assert_equal "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
     assert_equal "$(coverage)" 'Checked: 0 of 7 buffer types (7 unchecked), 2 of 7 buffer extents (5 unchecked)'
 }
@@ -51,6 +52,7 @@ coverage() {
     rm few.dwo
     checked 1 ./few
     assert_contains "$(kinds)" "buffer-overrun error of the static variable 'table'"
+    unsanitized "a sanitizer brings its own allocator"
     assert_contains "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
     assert_equal "$(report run '.findings | length')" 2
 }

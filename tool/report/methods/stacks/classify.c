@@ -111,7 +111,9 @@ static void classify(trace_t *trace, const context_t *context)
     bool begun = false, below_mpi = false;
     for (size_t i = 0; i < trace->raw_count; i++) {
         raw_frame_t *frame = &trace->raw[i];
-        if (raw_frame_is_own(frame) && i < start)
+        /* Strata starts threads too, by a function that only an optimiser turns into a jump. */
+        if (raw_frame_is_own(frame) &&
+            (i < start || (i == start && context->prelinked && is_strata(frame, context->symbols))))
             frame->kind = STRATA_FRAME_RUNTIME;
         else if (raw_frame_is_own(frame) && below_mpi && !is_called_back(trace, i, context))
             frame->kind = STRATA_FRAME_TOOL;
