@@ -5,6 +5,7 @@ load ../lib/common
 load lib
 
 @test "messages, collectives, windows and files are checked, and ignored arguments are not" {
+    [ "$MPI" != openmpi ] || unsanitized "Open MPI overruns the buffer by pread, which is always checked"
     overrunning
     crowded
     checked 2 "$(program "$CASES/calls.c" -w -O1)"

@@ -6,8 +6,6 @@ load ../lib/common
 load lib
 
 FEW=tests/types/programs/few.c
-ON_HEAP=error
-[ -z "$SANITIZER" ] || ON_HEAP=warning
 
 kinds() {
     report run '[.findings[] | .kind + " " + .severity + " of " + .object] | sort | join("; ")'
@@ -41,7 +39,7 @@ coverage() {
     objcopy --only-keep-debug "$(program $FEW -O0)" few.debug
     checked 1 ./few
     unsanitized "a sanitizer brings its own allocator"
-    assert_equal "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
+    assert_equal "$(kinds)" "buffer-overrun error of a heap block"
     assert_equal "$(coverage)" 'Checked: 0 of 7 buffer types (7 unchecked), 2 of 7 buffer extents (5 unchecked)'
 }
 
@@ -53,7 +51,7 @@ coverage() {
     checked 1 ./few
     assert_contains "$(kinds)" "buffer-overrun error of the static variable 'table'"
     unsanitized "a sanitizer brings its own allocator"
-    assert_contains "$(kinds)" "buffer-overrun $ON_HEAP of a heap block"
+    assert_contains "$(kinds)" "buffer-overrun error of a heap block"
     assert_equal "$(report run '.findings | length')" 2
 }
 
