@@ -1,7 +1,8 @@
 # What the benchmarks of simulated runs share. They source it after bench_start, and exit with `status`.
 # shellcheck disable=SC2034 # the benchmarks use what is set here
 
-status=0
+# shellcheck source=bench/targets.bash
+source "$ROOT/bench/targets.bash"
 cc -O2 -D_GNU_SOURCE -I"$ROOT" "$ROOT/bench/inflate.c" -lz -o inflate || exit 1
 cc -O2 "$ROOT/bench/usage.c" -o usage || exit 1
 
@@ -16,17 +17,6 @@ measure() {
     # shellcheck disable=SC2016 # for the inner shell
     read -r _ seconds mib < <(./usage bash -c '"$@" >out; [ $? -le 1 ]' - "$@" | tail -1) || exit 1
     seconds=$(printf %.2f "$seconds") mib=$((mib / 1024))
-}
-
-divide() {
-    awk -v a="$1" -v b="$2" -v format="${3:-%.2f}" 'BEGIN { printf format, a / b }'
-}
-
-# Usage: target LABEL FIGURE '<='|'>=' LIMIT
-target() {
-    local verdict=met
-    awk "BEGIN { exit !($2 $3 $4) }" || verdict=MISSED status=1
-    printf '  %-58s %8s   target %s %s: %s\n' "$@" $verdict
 }
 
 # Usage: expect_named RANKS. The first finding of ./out is about just those.

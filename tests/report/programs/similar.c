@@ -7,6 +7,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (argc > 1)
+        /* NOLINTNEXTLINE(bugprone-branch-clone): that is the point */
         MPI_Recv(&value, 1, MPI_INT, 1 - rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* first */
     else if (rank == 0)
         MPI_Send(&value, 1, MPI_INT, 1, 1, MPI_COMM_WORLD);
