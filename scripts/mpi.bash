@@ -1,6 +1,21 @@
 # Finds one MPI's commands and sets it up for small runs on this machine. For the tests, the
 # benchmarks and the demo.
 
+# Usage: with_runpath BUILD WRAPPER. Prints a stand-in for a wrapper whose programs would not find their library.
+with_runpath() {
+    local path
+    path=$(realpath "$1")/obj/wrappers$2
+    if [ ! -e "$path" ]; then
+        mkdir -p "${path%/*}"
+        # shellcheck disable=SC2016 # for the stand-in
+        printf '#!/bin/bash\n[[ " $* " == *" -"[cES]" "* ]] || set -- "$@" %q\nexec %q "$@"\n' \
+            "-Wl,-rpath,${MPILIB%/*}" "$2" >"$path.$BASHPID"
+        chmod +x "$path.$BASHPID"
+        mv "$path.$BASHPID" "$path"
+    fi
+    echo "$path"
+}
+
 # Usage: use_mpi BUILD FAMILY. Sets MPI, MPILIB, MPICC, MPICXX, MPIFC and MPIRUN.
 # shellcheck disable=SC2034 # the caller uses them
 use_mpi() {
@@ -14,6 +29,9 @@ use_mpi() {
     MPICXX=$folder/${name/mpicc/mpicxx}
     MPIFC=$folder/${name/mpicc/mpif90}
     MPIRUN=$folder/${name/mpicc/mpirun}
+    if [[ $MPILIB != /lib* && $MPILIB != /usr/lib* && $("$MPICC" -show) != *rpath* ]]; then
+        MPICC=$(with_runpath "$1" "$MPICC") MPICXX=$(with_runpath "$1" "$MPICXX") MPIFC=$(with_runpath "$1" "$MPIFC")
+    fi
 
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

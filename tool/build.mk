@@ -58,10 +58,15 @@ FABRICS := $(MPIS:%=$(BUILD)/libexec/strata/fabric-%.so)
 ALL += $(FABRICS)
 INSTALLED += $(FABRICS)
 
+# Not every wrapper says where its library is, as conda-forge's MPICH does not.
+comma := ,
+runpath_to = $(patsubst %/,-Wl$(comma)--enable-new-dtags$(comma)-rpath$(comma)%,\
+    $(filter-out /lib/% /lib64/% /usr/lib/% /usr/lib64/%,$(dir $(1))))
+
 $(FABRICS): $(BUILD)/libexec/strata/fabric-%.so: tool/merge/mpi/fabric.c tool/merge/fabric.h \
     $(BUILD)/found.mk
 	@mkdir -p $(@D)
-	$(MPICC_$*) $(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) -shared $< -o $@
+	$(MPICC_$*) $(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) $(call runpath_to,$(MPILIB_$*)) -shared $< -o $@
 
 # The helper of `strata cc`, if libclang was found.
 ifneq ($(LIBCLANG),)
