@@ -97,6 +97,8 @@ load lib
 
 @test "a program built with AddressSanitizer runs" {
     checked=$(program tests/cli/programs/job.c -fsanitize=address) || skip "no sanitizer runtime"
+    ASAN_OPTIONS=detect_leaks=0 job "$MPIRUN" -n 2 "$checked"
+    [ "$status" -eq 0 ] || skip "this MPI fails under AddressSanitizer, even without Strata"
     ASAN_OPTIONS=detect_leaks=0 job "$STRATA" run --out run -- "$MPIRUN" -n 2 "$checked"
     assert_reported 2
 }
