@@ -19,6 +19,26 @@ measure() {
     seconds=$(printf %.2f "$seconds") mib=$((mib / 1024))
 }
 
+# Usage: five_reports DIR. Prints their seconds together. Five before a run of ten times the size and
+# five after it take as long as that one, so a machine whose speed drifts affects both alike.
+five_reports() {
+    local sum=0
+    for _ in 1 2 3 4 5; do
+        measure "$STRATA" report "$1"
+        sum=$(awk "BEGIN { print $sum + $seconds }")
+    done
+    echo "$sum"
+}
+
+# Usage: growth_target SMALL LARGE. Their ranks differ by a factor of ten.
+growth_target() {
+    local before large
+    before=$(five_reports "$1")
+    measure "$STRATA" report "$2"
+    large=$seconds
+    target 'time for ten times the ranks' "$(awk "BEGIN { printf \"%.2f\", 10 * $large / ($before + $(five_reports "$1")) }")" '<=' 12
+}
+
 # Usage: expect_named RANKS. The first finding of ./out is about just those.
 expect_named() {
     head -1 out | grep -qE "^error: [a-z]+: (only )?ranks? $1 " && return
