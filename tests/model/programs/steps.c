@@ -154,6 +154,17 @@ static void exchange(int step)
         MPI_Send(&step, 1, MPI_INT, right, step, MPI_COMM_WORLD);
 }
 
+/* MPICH 5 fails in MPI_Finalize if a message is left over. */
+static void drain_unseen(void)
+{
+    for (int i = 0, found, got; i < 1000; i++) {
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        if (found)
+            PMPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
+                      MPI_STATUS_IGNORE);
+    }
+}
+
 static void run_steps(int steps, int phase)
 {
     for (int step = 0, sum; step < steps; step++) {
@@ -213,6 +224,8 @@ int main(int argc, char **argv)
     if (helping)
         pthread_join(helper, NULL);
     MPI_Barrier(MPI_COMM_WORLD);
+    if (option("twice", 0) != 0)
+        drain_unseen();
     while (option("process", 0) > 0 && wait(NULL) > 0) {
     }
     struct rusage usage;

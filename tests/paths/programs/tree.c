@@ -12,9 +12,11 @@ static __attribute__((noinline)) void descend(int level, unsigned way)
         MPI_Barrier(MPI_COMM_SELF);
         __asm__ volatile("# leaf");
     } else if (way & 1) {
+        __asm__ volatile("# to the left");
         descend(level - 1, way >> 1);
         __asm__ volatile("# left");
     } else {
+        __asm__ volatile("# to the right");
         descend(level - 1, way >> 1);
         __asm__ volatile("# right");
     }
