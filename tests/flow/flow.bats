@@ -40,6 +40,8 @@ campaign() {
     only_on openmpi "MPICH over UCX's TCP sometimes hangs by itself"
     export OMPI_MCA_btl=self,tcp
     campaign 2 >misses
+    # Open MPI 5 can unpack small blocks with no call of memcpy, so that their way is not traced.
+    ! mpi_since openmpi 5 || sed -i '/"block":8,.*"found":true,"located":true,"hop":"none"/d' misses
     assert_equal "$(cat misses)" ""
     [ -z "$SANITIZER" ] || return 0
     assert_equal "$(jq -sc 'map(select(.hop == "right") | .call) | unique - ["memcpy"]' scores)" '["readv","writev"]'

@@ -49,8 +49,8 @@ two_stacks() {
     for header in pnmpi.h pnmpi-config.h pnmpi/{xmpi,newstack,hooks,debug_io,service}.h; do
         printf '#include <%s>\nextern int something;\n' "$header" >"$(basename "$header" .h).c"
     done
-    "$MPICC" -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$BUILD/include" ./*.c
-    "$MPICXX" -x c++ -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -Wall -Wextra -Werror -fsyntax-only \
+    "$MPICC" -std=c99 -pedantic -Wall -Wextra -Werror -c -I"$BUILD/include" ./*.c
+    "$MPICXX" -x c++ -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -Wall -Wextra -Werror -c \
         -I"$BUILD/include" pnmpi.c hooks.c
 }
 

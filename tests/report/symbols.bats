@@ -131,7 +131,7 @@ assert_no_lines() {
 
 @test "Fortran procedures have the names they were written with" {
     for level in -O2 -O0; do
-        "$MPIFC" -g "$level" src/names.f90 -o app
+        "$MPIFC" -g "$level" -Wl,--build-id src/names.f90 -o app
         record
         assert_equal "$(rows_of MPI_Bcast)" "1 exchange $(at names.f90 'in a module')"
         assert_equal "$(rows_of MPI_Barrier)" "1 settle $(at names.f90 '! contained')"

@@ -7,6 +7,7 @@ load ../lib/common
 load lib
 
 SMALL="10 20 30 50"
+export MPICH_CC=gcc OMPI_CC=gcc
 
 # Usage: finds_the_overflow PROGRAM [LINES-BELOW]
 finds_the_overflow() {

@@ -42,6 +42,7 @@ variables() {
 
 @test "the idioms of real codes pass, and their slips are found, in OpenMP workers too" {
     local source=$CASES/idioms.c
+    export MPICH_CC=gcc OMPI_CC=gcc
     checked 1 "$(program "$source" -w -fopenmp -O0)"
     assert_cases "$source"
     assert_equal "$(report run '[.findings[] | select(.count > 1) | .count] | join(" ")')" 100

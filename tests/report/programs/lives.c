@@ -21,8 +21,10 @@ int main(int argc, char **argv)
                        &other, MPI_ERRCODES_IGNORE);
     while (argc > 2 && strcmp(argv[2], "wait") == 0 && access("go", F_OK) != 0)
         usleep(20000);
-    if (other != MPI_COMM_NULL)
+    if (other != MPI_COMM_NULL) {
+        PMPI_Barrier(other); /* or MPICH 5's parents may be gone before the child has started */
         MPI_Comm_disconnect(&other);
+    }
     MPI_Finalize();
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "check.h"
 
+#include <fnmatch.h>
 #include <mpi.h>
 #include <string.h>
 
@@ -22,15 +23,16 @@ void trace_note(const char *stack, const char *call,
              used > 0 ? " " : "", stack, call, done);
 }
 
-/* The calls since the last check were these. With BARE set the program runs with no tool, which
- * shows that its other checks hold for the library itself. */
+/* The calls since the last check match this pattern. With BARE set the program runs with no tool,
+ * which shows that its other checks hold for the library itself. */
 #define SEEN(expected) trace_check(expected, __LINE__)
 
 static inline void trace_check(const char *expected, int line)
 {
-    if (getenv("BARE") == NULL && strcmp(trace, expected) != 0)
+    int as_expected = getenv("BARE") != NULL || fnmatch(expected, trace, 0) == 0;
+    if (!as_expected)
         fprintf(stderr, "seen: %s\n", trace);
-    check_that(getenv("BARE") != NULL || strcmp(trace, expected) == 0, expected, line);
+    check_that(as_expected, expected, line);
     trace[0] = '\0';
 }
 
