@@ -24,6 +24,7 @@ typedef struct limit {
 static limit_t limits[] = {
 #if OMPI_MAJOR_VERSION >= 5
     {PREFIX "btl_sm_eager_limit", PREFIX "btl_vader_eager_limit", .fallback = 4 << 10},
+    {PREFIX "btl_vader_eager_limit", .fallback = 0},
 #else
     {PREFIX "btl_vader_eager_limit", .fallback = 4 << 10},
 #endif
@@ -99,7 +100,7 @@ static unsigned long size_in(const char *text)
 static void raise_limit(limit_t *limit, bool fallback_holds)
 {
     if (limit->synonym != NULL && getenv(limit->synonym) != NULL)
-        limit->variable = limit->synonym;
+        fallback_holds = false;
     const char *given = getenv(limit->variable);
     unsigned long size = given != NULL ? size_in(given) : fallback_holds ? limit->fallback : 0;
     if (size == 0 || (given != NULL && (limit->before = strdup(given)) == NULL))

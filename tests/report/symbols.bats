@@ -114,13 +114,15 @@ assert_no_lines() {
 }
 
 @test "C++ names are qualified, and MPI's own inline functions skipped" {
+    local bindings=-DWITH_BINDINGS
+    ! mpi_since openmpi 5 || bindings=
     for compiler in g++ clang++; do
-        MPICH_CXX=$compiler OMPI_CXX=$compiler "$MPICXX" -g -O2 -DWITH_BINDINGS src/names.cpp -o app
+        MPICH_CXX=$compiler OMPI_CXX=$compiler "$MPICXX" -g -O2 $bindings src/names.cpp -o app
         record
         assert_equal "$(rows_of MPI_Bcast)" "1 mesh::Grid<int>::exchange $(at names.cpp 'a member')"
         assert_equal "$(rows_of MPI_Allreduce)" "1 mesh::total<int> $(at names.cpp 'a template')"
         assert_equal "$(rows_of MPI_Scan)" "2 main::{lambda}::operator() $(at names.cpp 'a lambda')"
-        assert_equal "$(rows_of MPI_Barrier)" "1 main $(at names.cpp 'through the bindings')"
+        [ -z "$bindings" ] || assert_equal "$(rows_of MPI_Barrier)" "1 main $(at names.cpp 'through the bindings')"
     done
 
     strip --strip-debug app

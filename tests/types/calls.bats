@@ -8,6 +8,7 @@ load lib
     [ "$MPI" != openmpi ] || unsanitized "Open MPI overruns the buffer by pread, which is always checked"
     overrunning
     crowded
+    export MPICH_CC=gcc OMPI_CC=gcc
     checked 2 "$(program "$CASES/calls.c" -w -O1)"
     assert_cases "$CASES/calls.c"
 }

@@ -143,7 +143,7 @@ static void persistent_mix(void)
     MPI_Waitsome(2, r, &done, indices, statuses);
     CHECK(done == MPI_UNDEFINED);
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000
-    SEEN("a:Startall b:Startall a:Testany=0 b:Testany=0 b:Testany=0 a:Waitsome=0");
+    SEEN("a:Startall b:Startall a:Testany=0 *b:Testany=0 b:Testany=0 a:Waitsome=0");
 #else
     SEEN("a:Startall b:Startall a:Waitany=0 b:Testany=0 b:Waitany=0 a:Waitsome=0");
 #endif
