@@ -81,7 +81,9 @@ assert_marked() {
 
 @test "a send that the header may take past the eager limit is explained, and its truncation found" {
     only_on openmpi "the limit is Open MPI's"
-    export OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_eager_limit=4096 OMPI_MCA_btl_sm_eager_limit=4096
+    local limit=4096
+    ! mpi_since openmpi 5 || limit=4120 # its own header is longer
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_eager_limit=$limit OMPI_MCA_btl_sm_eager_limit=$limit
     configure "module hang" "argument action abort" "module check"
     checked 3 fatal margin
     assert_equal "$(report run '[.run.outcome, .findings[].rule]')" '["finished","needs-buffering"]'
