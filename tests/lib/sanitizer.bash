@@ -20,7 +20,7 @@ name_reports() {
 
 # For a program that has the MPI overrun its buffers on purpose. Calls of memcpy then go unchecked.
 overrunning() {
-    [ -z "$SANITIZER" ] || ASAN_OPTIONS+=:replace_intrin=0:intercept_memcmp=0
+    [ -z "$SANITIZER" ] || ASAN_OPTIONS+=:replace_intrin=0
 }
 
 # Usage: unsanitized REASON. For a test that has no meaning under a sanitizer.
