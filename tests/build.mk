@@ -32,7 +32,9 @@ ifeq ($(SANITIZER),tsan)
 $(BUILD)/obj/tool/%.o: INSTRUMENT :=
 # A new thread calls realloc and free, and so these hooks, before the sanitizer has a state for it.
 ALLOCATOR_HOOKS := types/heap types/shadow types/pools types/wrappers check/exposure
-$(foreach mpi,$(MPIS),$(ALLOCATOR_HOOKS:%=$(BUILD)/obj/$(mpi)/%.o)): INSTRUMENT :=
+# These read other threads' counters as they change, since a hung or dying thread can release no lock.
+OBSERVERS := hang/picture hang/watchdog hang/save model/save
+$(foreach mpi,$(MPIS),$(patsubst %,$(BUILD)/obj/$(mpi)/%.o,$(ALLOCATOR_HOOKS) $(OBSERVERS))): INSTRUMENT :=
 endif
 
 SANITIZER_RUNTIME := $(shell readelf -d $$($(CC) -print-file-name=lib$(SANITIZER).so) | \

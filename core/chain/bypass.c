@@ -32,7 +32,8 @@ typedef struct collection {
     uintptr_t highest;
 } collection_t;
 
-__attribute__((no_sanitize_address)) static void collect_word(uintptr_t *word, void *context)
+__attribute__((no_sanitize_address, no_sanitize_thread)) static void collect_word(uintptr_t *word,
+                                                                                  void *context)
 {
     const collection_t *collection = context;
     if (*word < collection->lowest || *word > collection->highest)

@@ -117,7 +117,7 @@ void rebind_slots(const image_t *image, rebind_rule_t rule, void *context)
 }
 
 /* It and its visitors read across variables, and so through a sanitizer's red zones. */
-__attribute__((no_sanitize_address)) void
+__attribute__((no_sanitize_address, no_sanitize_thread)) void
 rebind_visit_variables(const image_t *image, void (*visitor)(uintptr_t *word, void *context),
                        void *context)
 {

@@ -61,7 +61,7 @@ bool lifecycle_admits(const strata_call_t *call, const plan_t *plan)
 
 strata_location_t lifecycle_init_location(void)
 {
-    const strata_site_t *site = init_place.site;
+    const strata_site_t *site = world_was_up ? init_place.site : NULL;
     return site != NULL ? site->location : (strata_location_t){0};
 }
 

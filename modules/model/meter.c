@@ -98,9 +98,9 @@ void meter_stop(meter_t *meter)
         close(file);
 }
 
-static uint64_t time_off(const meter_t *meter, uint64_t now, uint64_t cpu)
+static uint64_t time_off(account_t last, uint64_t now, uint64_t cpu)
 {
-    return surplus(surplus(now, meter->last.at), surplus(cpu, meter->last.cpu));
+    return surplus(surplus(now, last.at), surplus(cpu, last.cpu));
 }
 
 static spent_t divide(uint64_t off, uint64_t queued, uint64_t length)
@@ -111,7 +111,7 @@ static spent_t divide(uint64_t off, uint64_t queued, uint64_t length)
 
 spent_t meter_read(meter_t *meter, uint64_t now, uint64_t length)
 {
-    uint64_t cpu = strata_clock_ns(CLOCK_THREAD_CPUTIME_ID), off = time_off(meter, now, cpu);
+    uint64_t cpu = strata_clock_ns(CLOCK_THREAD_CPUTIME_ID), off = time_off(meter->last, now, cpu);
     meter->read_at = now;
     if (off < NEGLIGIBLE && length < LONG_STRETCH)
         return (spent_t){0};
@@ -128,12 +128,13 @@ spent_t meter_read(meter_t *meter, uint64_t now, uint64_t length)
     return spent;
 }
 
-spent_t meter_peek(const meter_t *meter, uint64_t now, uint64_t length)
+__attribute__((no_sanitize_thread)) spent_t meter_peek(const meter_t *meter, uint64_t now,
+                                                       uint64_t length)
 {
     int saved = errno;
     uint64_t cpu = strata_clock_ns(meter->clock);
     errno = saved;
-    return divide(time_off(meter, now, cpu), surplus(read_queued(meter), meter->last.queued),
+    return divide(time_off(meter->last, now, cpu), surplus(read_queued(meter), meter->last.queued),
                   length);
 }
 

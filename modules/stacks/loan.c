@@ -2,6 +2,7 @@
  * nobody uses it. For a thread that blocks them all there is one that glibc lets nobody block. */
 #include "loan.h"
 
+#include <errno.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@ typedef struct kernel_action {
     unsigned long rest[3];
 } kernel_action_t;
 
-static loan_handler_t borrower;
+static _Atomic loan_handler_t borrower;
 static uint64_t borrowed;
 static kernel_action_t libc_action;
 static bool libc_lends;
@@ -30,10 +31,13 @@ static uint64_t bit_of(int number)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+    int error = errno;
+    loan_handler_t handler = borrower;
     if (number == LIBC_SIGNAL && info->si_code == SI_TKILL)
         libc_action.handler(number, info, context);
     else
-        borrower(number, context);
+        handler(number, context);
+    errno = error;
 }
 
 static bool take_free(int number)

@@ -45,7 +45,8 @@ typedef struct region {
     const void *master;
 } region_t;
 
-static void enter_region(void *argument)
+/* libgomp orders this after the fork, in a way that ThreadSanitizer cannot see. */
+__attribute__((no_sanitize_thread)) static void enter_region(void *argument)
 {
     const region_t *region = argument;
     if (region->master != &self)

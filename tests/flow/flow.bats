@@ -55,7 +55,7 @@ campaign() {
 
 @test "a copy that runs on into a gap of the receive type is found, though the data is right" {
     only_on openmpi "MPICH unpacks this type with no memcpy"
-    [ -z "$SANITIZER" ] || ASAN_OPTIONS+=:intercept_memcmp=0 # the faulty memcpy looks past its blocks
+    unsanitized "the faulty memcpy looks past its blocks, and would spend its fault on Strata's own copy"
     cases=$(program $CASES)
     LD_PRELOAD=$(library tests/flow/programs/overrun.c -fno-builtin) job "$STRATA" run --with flow --out run -- \
         "$MPIRUN" -n 1 "$cases" overrun : -n 1 env OVERRUN=1 "$cases" overrun

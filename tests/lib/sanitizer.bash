@@ -6,7 +6,10 @@ SANITIZER=${BUILD##*/}
 RUNTIME=('-Wl,--no-as-needed' "$BUILD/obj/libsanitizer-options.so")
 case $SANITIZER in
 asan) RUNTIME+=(-lasan -lubsan) ;;
-tsan) RUNTIME+=(-ltsan) ;;
+tsan)
+    RUNTIME+=(-ltsan)
+    export UCX_MEM_EVENTS=no # UCX's hooks crash in a thread that ThreadSanitizer has finished with
+    ;;
 *) SANITIZER='' RUNTIME=() ;;
 esac
 [ -z "$SANITIZER" ] || JOB_SECONDS=${JOB_SECONDS:-360}

@@ -13,6 +13,11 @@ audited() {
 }
 
 @test "paths are exact with twin callers, alloca, aligned frames, recursion, signals and threads" {
+    # libunwind takes a lock as a thread ends, when ThreadSanitizer has already forgotten the thread.
+    if [ "$SANITIZER" = tsan ]; then
+        cc -shared -x c /dev/null -o libunwind.so.8
+        export LD_LIBRARY_PATH=$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    fi
     for level in -O0 -O2; do
         audited '' 1 "$(program $PROGRAMS/stacks.c $level -pthread)"
         assert_contains "$output" 'wrong=0 lost=0'
