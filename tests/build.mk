@@ -33,7 +33,7 @@ $(BUILD)/obj/tool/%.o: INSTRUMENT :=
 # A new thread calls realloc and free, and so these hooks, before the sanitizer has a state for it.
 ALLOCATOR_HOOKS := types/heap types/shadow types/pools types/wrappers check/exposure
 # These read other threads' counters as they change, since a hung or dying thread can release no lock.
-OBSERVERS := hang/picture hang/watchdog hang/save model/save
+OBSERVERS := hang/picture hang/watchdog hang/save model/save stacks/write
 $(foreach mpi,$(MPIS),$(patsubst %,$(BUILD)/obj/$(mpi)/%.o,$(ALLOCATOR_HOOKS) $(OBSERVERS))): INSTRUMENT :=
 endif
 

@@ -43,7 +43,7 @@ uint64_t meter_epoch(void)
 }
 
 /* The second of the file's three numbers. */
-static uint64_t read_queued(const meter_t *meter)
+__attribute__((no_sanitize_thread)) static uint64_t read_queued(const meter_t *meter)
 {
     char text[72];
     int saved = errno;
