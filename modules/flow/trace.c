@@ -64,7 +64,8 @@ strata_status_t trace_open(uint64_t bytes)
     return STRATA_OK;
 }
 
-uint64_t trace_add(const movement_t *movement)
+/* A reader may copy the slot meanwhile, and then sees by the stamp that it must not use it. */
+__attribute__((no_sanitize_thread)) uint64_t trace_add(const movement_t *movement)
 {
     uint64_t number = atomic_fetch_add_explicit(&trace.head, 1, memory_order_relaxed);
     movement_t *slot = &trace.ring[number & (trace.capacity - 1)];

@@ -97,7 +97,7 @@ anomalies() {
 }
 
 @test "a busy thread is told from slow code" {
-    steps run 3 steps=30 naps work=5 phase=10 rank=1 first=12 thread=250
+    steps run 3 steps=200 naps work=5 phase=10 rank=1 first=12 thread=250
     assert_equal "$(anomalies '[.ranks, .phase, .cause]' run)" '[["1",2,"thread"]]'
 }
 

@@ -221,8 +221,6 @@ int main(int argc, char **argv)
         do_tasks();
     work(rank == 0 ? option("setup", 0) : 0);
 
-    if (helping)
-        pthread_join(helper, NULL);
     MPI_Barrier(MPI_COMM_WORLD);
     if (option("twice", 0) != 0)
         drain_unseen();
@@ -232,5 +230,7 @@ int main(int argc, char **argv)
     if (option("peak", 0) != 0 && getrusage(RUSAGE_SELF, &usage) == 0)
         printf("%ld\n", usage.ru_maxrss);
     MPI_Finalize();
+    if (helping)
+        pthread_join(helper, NULL);
     return 0;
 }
