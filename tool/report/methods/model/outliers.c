@@ -14,6 +14,7 @@ enum {
     FEWEST_FOR_SHAPE = 8,
     LONERS = 3, /* ranks that may each have a fault of their own */
     FEW_TAKERS = 16,
+    SMALL_JOB = 128, /* ranks, for whose noise the floor is set */
 };
 
 /* That a fitted tail passes its reach. With the errors of the fit, it is some times as likely. */
@@ -21,6 +22,9 @@ static const double chance = 0.002;
 
 /* Ratios that a gap must have anyway, below one rank and below several. */
 static const double least_gap = 1.5, least_shared_gap = 2;
+
+/* A fit to a few scores can reach almost anywhere, so a gap of this ratio is enough. */
+static const double sure_gap = 8;
 
 /* Ranks are fellows of one whose excess is within this factor of theirs. */
 static const double comparable = 3;
@@ -40,9 +44,19 @@ typedef struct outliers {
     size_t place; /* of the rank in question */
 } outliers_t;
 
+/* Without those that may be outliers. Masters, say, would raise it above the whole tail. */
+static double trimmed_mean(const board_t *board, uint64_t takers)
+{
+    size_t count = MIN(board->count, takers / 4);
+    double total = (double)board->total;
+    for (size_t i = 0; i < count; i++)
+        total -= (double)board->entries[i].score;
+    return fmax(total, 0) / fmax((double)(takers - count), 1);
+}
+
 static tail_t tail_of(const inquiry_t *inquiry, const board_t *board, uint64_t takers)
 {
-    return (tail_t){board, takers, (double)board->total / fmax((double)takers, 1),
+    return (tail_t){board, takers, trimmed_mean(board, takers),
                     fmax(EVIDENCE_SHARE * inquiry->floor / 1000, 1)};
 }
 
@@ -87,7 +101,8 @@ static double reach(const tail_t *tail, size_t place)
                        : 0;
     double scale = mean * (1 - shape);
     shape = 1.15 * shape + 0.5 / sqrt(fmax(count, FEWEST_FOR_SHAPE));
-    return base + scale * (pow(count / chance, shape) - 1) / shape;
+    return fmin(base + scale * (pow(count / chance, shape) - 1) / shape,
+                sure_gap * excess_at(tail, place));
 }
 
 /* Single long visits that are scattered over the nodes and over the run are the machine's noise.
@@ -188,6 +203,16 @@ static outliers_t find_outliers(const inquiry_t *inquiry, const evidence_t *evid
     return best;
 }
 
+/* Rare hiccups leave too short a tail to fit, and the longest grows with the logarithm of the
+ * ranks. */
+static bool may_be_a_hiccup(const inquiry_t *inquiry, const evidence_t *evidence)
+{
+    double ranks = fmax((double)inquiry->run.sample->standings.ranks, SMALL_JOB);
+    return evidence->visits == 1 && evidence->extent != EXTENT_OPEN &&
+           evidence->cause != CAUSE_DETOUR &&
+           evidence_excess(evidence) < inquiry->floor * log(ranks) / log(SMALL_JOB);
+}
+
 /* Ranks that were drawn by lot, and are compared with themselves, are like those of a small job. */
 bool model_is_outlier(const inquiry_t *inquiry, const evidence_t *evidence)
 {
@@ -196,7 +221,8 @@ bool model_is_outlier(const inquiry_t *inquiry, const evidence_t *evidence)
     return !model_is_sampled(&inquiry->run) ||
            (of_edge && model_takers(standings, evidence->series->key) <= FEW_TAKERS) ||
            (evidence->by_baseline && model_is_drawn(standings, evidence->track->subject->rank)) ||
-           find_outliers(inquiry, evidence).count > 0;
+           (!(of_edge && may_be_a_hiccup(inquiry, evidence)) &&
+            find_outliers(inquiry, evidence).count > 0);
 }
 
 bool model_add_fellows(const inquiry_t *inquiry, const evidence_t *evidence, ranks_t *ranks)
