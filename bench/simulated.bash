@@ -19,24 +19,16 @@ measure() {
     seconds=$(printf %.2f "$seconds") mib=$((mib / 1024))
 }
 
-# Usage: five_reports DIR. Prints their seconds together. Five before a run of ten times the size and
-# five after it take as long as that one, so a machine whose speed drifts affects both alike.
-five_reports() {
-    local sum=0
-    for _ in 1 2 3 4 5; do
-        measure "$STRATA" report "$1"
-        sum=$(awk "BEGIN { print $sum + $seconds }")
-    done
-    echo "$sum"
-}
-
-# Usage: growth_target SMALL LARGE. Their ranks differ by a factor of ten.
+# Usage: growth_target SMALL LARGE. Their ranks differ by a factor of ten. Ten small reports run beside
+# the large one, so that a machine whose speed drifts affects both alike.
 growth_target() {
-    local before large
-    before=$(five_reports "$1")
+    local small
+    # shellcheck disable=SC2016 # for the inner shell
+    ./usage bash -c 'for _ in {1..10}; do "$@" >/dev/null; done; true' - "$STRATA" report "$1" >ten &
     measure "$STRATA" report "$2"
-    large=$seconds
-    target 'time for ten times the ranks' "$(awk "BEGIN { printf \"%.2f\", 10 * $large / ($before + $(five_reports "$1")) }")" '<=' 12
+    wait $!
+    read -r _ small _ < <(tail -1 ten)
+    target 'time for ten times the ranks' "$(awk "BEGIN { printf \"%.2f\", 10 * $seconds / $small }")" '<=' 12
 }
 
 # Usage: expect_named RANKS. The first finding of ./out is about just those.
