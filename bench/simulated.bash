@@ -22,11 +22,12 @@ measure() {
 # Usage: growth_target SMALL LARGE. Their ranks differ by a factor of ten. Ten small reports run beside
 # the large one, so that a machine whose speed drifts affects both alike.
 growth_target() {
-    local small
+    local small beside
     # shellcheck disable=SC2016 # for the inner shell
     ./usage bash -c 'for _ in {1..10}; do "$@" >/dev/null; done; true' - "$STRATA" report "$1" >ten &
+    beside=$!
     measure "$STRATA" report "$2"
-    wait $!
+    wait $beside
     read -r _ small _ < <(tail -1 ten)
     target 'time for ten times the ranks' "$(awk "BEGIN { printf \"%.2f\", 10 * $seconds / $small }")" '<=' 12
 }
