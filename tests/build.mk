@@ -34,7 +34,10 @@ $(BUILD)/obj/tool/%.o: INSTRUMENT :=
 ALLOCATOR_HOOKS := types/heap types/shadow types/pools types/wrappers check/exposure
 # These read other threads' counters as they change, since a hung or dying thread can release no lock.
 OBSERVERS := hang/picture hang/watchdog hang/save model/save stacks/write
-$(foreach mpi,$(MPIS),$(patsubst %,$(BUILD)/obj/$(mpi)/%.o,$(ALLOCATOR_HOOKS) $(OBSERVERS))): INSTRUMENT :=
+# This reads what the MPI copies, on any thread, in an order that only the MPI's own atomics ensure.
+COPY_HOOKS := flow/copies
+UNSEEN := $(ALLOCATOR_HOOKS) $(OBSERVERS) $(COPY_HOOKS)
+$(foreach mpi,$(MPIS),$(UNSEEN:%=$(BUILD)/obj/$(mpi)/%.o)): INSTRUMENT :=
 endif
 
 SANITIZER_RUNTIME := $(shell readelf -d $$($(CC) -print-file-name=lib$(SANITIZER).so) | \
