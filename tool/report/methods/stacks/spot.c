@@ -95,12 +95,14 @@ static spot_t spot_of(const history_t *history)
     return spot;
 }
 
-/* A thread that takes a sample itself, in a signal handler, can only tell that it slept. */
+/* A thread that takes a sample itself, in a signal handler, can at most tell that it slept; and the
+ * signal that ends a process may have woken it for the last one. */
 static bool always_waits(const history_t *history)
 {
     for (size_t i = 0; i < history->count; i++) {
         const trace_t *trace = history->traces[i];
-        bool sleeps_on = i > 0 && (trace->flags & STRATA_THREAD_ASLEEP) != 0 &&
+        bool sleeps_on = i > 0 &&
+                         ((trace->flags & STRATA_THREAD_ASLEEP) != 0 || i + 1 == history->count) &&
                          trace->callee != NULL && trace->callee == history->traces[i - 1]->callee;
         if ((trace->flags & STRATA_THREAD_WAITING) == 0 && !trace->in_openmp && !sleeps_on)
             return false;
