@@ -37,22 +37,13 @@ setup() {
 }
 
 teardown() {
-    [ -z "${running:-}" ] || { kill "$running" 2>/dev/null && wait "$running"; } || true
+    stop_job
 }
 
 # Usage: start STRATA-OPTION... -- COMMAND... Records in ./run, and prints to ./err.
 start() {
     timeout -k 5 120 "$STRATA" run --out run "$@" </dev/null >out 2>err 3>&- &
     running=$!
-}
-
-# Usage: until_true COMMAND...
-until_true() {
-    for _ in $(seq 600); do
-        ! "$@" || return 0
-        sleep 0.1
-    done
-    fail "never true: $*" "$(cat err)"
 }
 
 assert_clean() {

@@ -94,6 +94,21 @@ mpi_since() {
     [ "$MPI" = "$1" ] && [ "$("$MPIRUN" --version | grep -oE '[0-9]+\.[0-9]' | sed 's/\..*//; q')" -ge "$2" ]
 }
 
+# Usage: until_true COMMAND... For a job in the background that prints to ./err.
+until_true() {
+    for _ in $(seq 600); do
+        ! "$@" || return 0
+        sleep 0.1
+    done
+    fail "never true: $*" "$(cat err)"
+}
+
+# Ends the job in the background whose process is `running`, if there is one.
+stop_job() {
+    [ -z "${running:-}" ] || { kill "$running" 2>/dev/null && wait "$running"; } || true
+    running=
+}
+
 # Usage: line_of SOURCE MARK. The number of the one line that holds the mark.
 line_of() {
     grep -nF -- "$2" "$ROOT/$1" | cut -d : -f 1

@@ -10,15 +10,6 @@ record_in() {
     job "$STRATA" run --out="$1" --with "$2" -- "$MPIRUN" -n 1 "${@:3}"
 }
 
-# Usage: until_true COMMAND...
-until_true() {
-    for _ in $(seq 600); do
-        ! "$@" || return 0
-        sleep 0.1
-    done
-    fail "never true: $*" "$(cat err)"
-}
-
 # Usage: start_hang PROGRAM [ARGUMENT...]. Two ranks that record in ./run, until ./err has their report.
 start_hang() {
     napping
@@ -26,11 +17,6 @@ start_hang() {
         </dev/null >out 2>err 3>&- &
     running=$!
     until_true grep -qs '^More: ' err
-}
-
-stop_job() {
-    [ -z "${running:-}" ] || { kill "$running" 2>/dev/null && wait "$running"; } || true
-    running=
 }
 
 # The text is UTF-8, with no control character but newlines and no mark that reorders it.
