@@ -38,6 +38,7 @@ static int end_world(MPI_Comm comm, int key, void *value, void *state)
     int error = LIBRARY(Comm_free)(&world);
     virtual_world = MPI_COMM_WORLD;
     errors_end();
+    windows_end();
     return error;
 }
 

@@ -23,6 +23,7 @@ static const strata_option_t options[] = {
 
 static int enter_world(int error, char ***argv)
 {
+    windows_after_init();
     if (error != MPI_SUCCESS || virtual_world != MPI_COMM_WORLD)
         return error;
     bool named = argv != NULL && *argv != NULL && **argv != NULL;
@@ -36,11 +37,13 @@ static int enter_world(int error, char ***argv)
 
 STRATA_API int MPI_Init(int *argc, char ***argv)
 {
+    windows_before_init();
     return enter_world(PMPI_Init(argc, argv), argv);
 }
 
 STRATA_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
+    windows_before_init();
     return enter_world(PMPI_Init_thread(argc, argv, required, provided), argv);
 }
 

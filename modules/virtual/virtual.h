@@ -17,6 +17,11 @@ extern strata_instance_t *virtual_self;
 /* Collective over the real world. `jobs` is how many worlds each program is split into. */
 int worlds_create(const char *program, uint64_t jobs, MPI_Comm *world);
 
+/* Around the library's initialisation, and when no more windows can be made. */
+void windows_before_init(void);
+void windows_after_init(void);
+void windows_end(void);
+
 /* Call both once `virtual_world` is set. */
 int attributes_start(void);
 int errors_start(void);

@@ -56,6 +56,19 @@ shapes() {
     assert_equal "$(shapes fortran)" '0/1 0/2 1/2'
 }
 
+@test "worlds on one node do not share the memory of their windows" {
+    configure 'module virtual' 'argument jobs 2'
+    preloaded 4 "$(program $PROGRAMS/windows.c)"
+    assert_status 0
+    assert_lines "$output" 'wrong: 0, folder: none.' 2
+
+    mkdir chosen
+    OMPI_MCA_osc_rdma_backing_directory=$PWD/chosen preloaded 4 "$(program $PROGRAMS/windows.c)"
+    assert_status 0
+    assert_lines "$output" "wrong: 0, folder: $PWD/chosen." 2
+    assert_equal "$(ls -A chosen)" ""
+}
+
 # bats test_tags=once
 @test "an impossible number of worlds is refused with its line" {
     local jobs
