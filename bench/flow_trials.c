@@ -154,8 +154,9 @@ int main(int argc, char **argv)
     int trials = argc > 3 ? (int)strtol(argv[2], NULL, 10) : -1;
     if (trials < 0 || trials > (int)(sizeof(functions) / sizeof(*functions)))
         MPI_Abort(MPI_COMM_WORLD, 2);
-    state = strtoull(argv[1], NULL, 10) << 32;
     for (int number = 0; number < trials; number++) {
+        /* How many attempts a trial takes depends on timing, which must not change the next. */
+        state = strtoull(argv[1], NULL, 10) << 32 | (uint64_t)number;
         trial_t trial = choose((int)strtol(argv[3], NULL, 10));
         plant_t plant = {.fault = (fault_t)(number % FAULTS), .spared = below(2)};
         plant.header_bytes = argc > 4 ? (int)strtol(argv[4], NULL, 10) : 0;

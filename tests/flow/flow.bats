@@ -28,7 +28,7 @@ campaign() {
     [ -z "$SANITIZER" ] || return 0
     assert_equal "$(jq -sc 'map(.said.damage) | unique' scores)" '["altered","lost","misplaced"]'
     assert_equal "$(report run '[.findings[] | select(.hop.rank == 1 and .hop.call == "memcpy" and
-        .call == "MPI_Recv" and .bytes > 256) | .last_good_hop.rank] | length > 0 and all(. != null)')" true
+        (.call | IN("MPI_Recv", "MPI_Irecv")) and .bytes > 256) | .last_good_hop.rank != null] | unique')" '[true]'
 
     run -1 "$STRATA" report run --all --dot flows.dot
     assert_contains "$output" "first bad"
