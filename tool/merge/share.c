@@ -5,7 +5,6 @@
 #include "record/launch.h"
 #include "tool/report/base/heap.h"
 #include "tool/report/run/digest.h"
-#include "tool/report/run/summary_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,28 +88,22 @@ static bool is_seen_whole(const map_t *best, const node_entry_t *was)
            !inventory_has_shrunk(was, &(node_entry_t){was->name, claim->size, claim->mark});
 }
 
-/* One that is of no use here becomes the run's `bad_summary`. */
-static size_t keep_earlier_summary(run_t *run, const map_t *best, const inventory_t *seen)
+typedef struct earlier {
+    const map_t *best;
+    size_t kept; /* files that only the summary still has whole */
+} earlier_t;
+
+static bool keep_earlier_summary(run_t *run, digest_t *digest, void *context)
 {
-    summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
-    if (file.bytes == NULL) {
-        if (file.exists)
-            run->bad_summary = (damaged_file_t){.name = SUMMARY_FILE, .damage = file.damage};
-        return 0;
-    }
+    earlier_t *earlier = context;
     size_t unseen = 0;
-    digest_t digest = digest_open(run, file.bytes, file.size);
-    digest_retry(&digest, is_claimed, best);
-    digest.home = seen->entries.count > 0 ? run->mark.run : 0;
-    for (size_t i = 0; i < digest.files.entries.count; i++)
-        unseen += !is_seen_whole(best, inventory_at(&digest.files, i));
-    if (archive_failed(&digest.rest) || (unseen > 0 && !digest_absorb(&digest, run))) {
-        run->bad_summary = digest_fault(&digest, file.size);
-        unseen = 0;
-    }
-    digest_close(&digest);
-    free(file.bytes);
-    return unseen;
+    digest_retry(digest, is_claimed, earlier->best);
+    for (size_t i = 0; i < digest->files.entries.count; i++)
+        unseen += !is_seen_whole(earlier->best, inventory_at(&digest->files, i));
+    if (unseen > 0 && !digest_absorb(digest, run))
+        return false;
+    earlier->kept = unseen;
+    return true;
 }
 
 inventory_t share_files(const crew_t *crew, run_t *run, const inventory_t *seen, size_t *kept)
@@ -118,7 +111,10 @@ inventory_t share_files(const crew_t *crew, run_t *run, const inventory_t *seen,
     map_t best = {0};
     inventory_t wanted = own_run_of(crew, seen, run->path), won = {0};
     settle(crew, &best, &wanted, false);
-    *kept = crew->rank == 0 ? keep_earlier_summary(run, &best, seen) : 0;
+    earlier_t earlier = {.best = &best};
+    if (crew->rank == 0)
+        digest_offer_summary(run, seen, keep_earlier_summary, &earlier);
+    *kept = earlier.kept;
     settle(crew, &best, &run->files, true);
     for (size_t i = 0; i < wanted.entries.count; i++)
         if (claim_on(&best, inventory_at(&wanted, i))->rank == (uint64_t)crew->rank)

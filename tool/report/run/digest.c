@@ -5,6 +5,8 @@
 #include "tool/report/run/summary_file.h"
 #include "tool/report/symbols/relay.h"
 
+#include <stdlib.h>
+
 enum {
     DIGEST_VERSION = 1
 };
@@ -110,7 +112,7 @@ bool digest_absorb(digest_t *digest, run_t *run)
     return sound;
 }
 
-damaged_file_t digest_fault(const digest_t *digest, size_t size)
+static damaged_file_t fault_of(const digest_t *digest, size_t size)
 {
     return (damaged_file_t){.name = SUMMARY_FILE,
                             .damage = digest->rest.newer
@@ -124,4 +126,20 @@ void digest_close(digest_t *digest)
     inventory_free(&digest->files);
     damaged_files_free(digest->damaged, digest->damaged_count);
     archive_free(&digest->rest);
+}
+
+void digest_offer_summary(run_t *run, const inventory_t *here,
+                          bool (*use)(run_t *run, digest_t *digest, void *context), void *context)
+{
+    summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
+    if (file.bytes != NULL) {
+        digest_t digest = digest_open(run, file.bytes, file.size);
+        digest.home = here->entries.count > 0 ? run->mark.run : 0;
+        if (archive_failed(&digest.rest) || !use(run, &digest, context))
+            run->bad_summary = fault_of(&digest, file.size);
+        digest_close(&digest);
+    } else if (file.exists) {
+        run->bad_summary = (damaged_file_t){.name = SUMMARY_FILE, .damage = file.damage};
+    }
+    free(file.bytes);
 }

@@ -13,7 +13,7 @@ typedef struct digest {
     size_t damaged_count;
     archive_t rest;
 
-    uint64_t home; /* for the caller to set: unless it is 0, a run that the digest must hold */
+    uint64_t home; /* unless it is 0, a run that the digest must hold */
     bool foreign;  /* it was refused for that */
 } digest_t;
 
@@ -31,9 +31,12 @@ void digest_retry(digest_t *digest, bool (*is_at_hand)(const char *name, const v
 /* Adds the digest's files and jobs to the run, unless it makes no sense. */
 bool digest_absorb(digest_t *digest, run_t *run);
 
-/* Why it could not be absorbed, for a digest of `size` bytes that came from DIR/summary. */
-damaged_file_t digest_fault(const digest_t *digest, size_t size);
-
 void digest_close(digest_t *digest);
+
+/* Gives `use` the digest in DIR/summary, if there is one, to absorb or to leave. If it cannot be
+ * opened, or `use` returns false, it becomes the run's `bad_summary`. With any node files `here`,
+ * a summary of another run is refused. */
+void digest_offer_summary(run_t *run, const inventory_t *here,
+                          bool (*use)(run_t *run, digest_t *digest, void *context), void *context);
 
 #endif

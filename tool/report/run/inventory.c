@@ -26,10 +26,10 @@ static int is_node_file(const struct dirent *entry)
 }
 
 /* Hosts in their natural order mostly hold ascending ranks, which merge fastest. */
-int inventory_list(inventory_t *inventory, const char *directory)
+static int list(inventory_t *inventory, const char *directory, int (*wanted)(const struct dirent *))
 {
     struct dirent **entries;
-    int count = scandir(directory, &entries, is_node_file, versionsort);
+    int count = scandir(directory, &entries, wanted, versionsort);
     if (count < 0)
         return errno;
     for (int i = 0; i < count; i++) {
@@ -38,6 +38,11 @@ int inventory_list(inventory_t *inventory, const char *directory)
     }
     free(entries);
     return 0;
+}
+
+int inventory_list(inventory_t *inventory, const char *directory)
+{
+    return list(inventory, directory, is_node_file);
 }
 
 void inventory_stamp(node_entry_t *entry, const char *directory)
@@ -78,19 +83,17 @@ static int is_pulse_file(const struct dirent *entry)
 
 inventory_t inventory_lost(const inventory_t *known, const char *directory)
 {
-    inventory_t lost = {0};
-    struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, is_pulse_file, versionsort);
-    for (int i = 0; i < count; i++) {
-        const char *pulse = entries[i]->d_name;
+    inventory_t lost = {0}, pulses = {0};
+    list(&pulses, directory, is_pulse_file);
+    for (size_t i = 0; i < pulses.entries.count; i++) {
+        const char *pulse = inventory_at(&pulses, i)->name;
         char *name =
             heap_format("%.*s" RECORD_SUFFIX, (int)(strlen(pulse) - strlen(PULSE_SUFFIX)), pulse);
         if (inventory_find(known, name) == NULL)
             inventory_add(&lost, &(node_entry_t){.name = name});
         free(name);
-        free(entries[i]);
     }
-    free(entries);
+    inventory_free(&pulses);
     return lost;
 }
 

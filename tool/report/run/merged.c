@@ -2,9 +2,13 @@
 #include "tool/report/run/digest.h"
 
 #include "tool/report/base/heap.h"
-#include "tool/report/run/summary_file.h"
 
 #include <stdlib.h>
+
+typedef struct need {
+    const inventory_t *here;
+    bool needed_only;
+} need_t;
 
 static bool is_here(const char *name, const void *here)
 {
@@ -46,14 +50,13 @@ static size_t count_changed(const digest_t *digest, const inventory_t *here, con
 }
 
 /* False if it makes no sense. */
-static bool use_if_worthy(run_t *run, digest_t *digest, const inventory_t *here, bool needed_only)
+static bool use_if_worthy(run_t *run, digest_t *digest, void *context)
 {
-    if (archive_failed(&digest->rest))
-        return false;
+    const need_t *need = context;
+    const inventory_t *here = need->here;
     digest_retry(digest, is_here, here);
-    digest->home = here->entries.count > 0 ? run->mark.run : 0;
     bool needed = inventory_beyond(&digest->files, here) > 0;
-    if (!needed && (needed_only || digest->live))
+    if (!needed && (need->needed_only || digest->live))
         return true;
     size_t changed = count_changed(digest, here, run->path);
     if (!needed && changed > 0)
@@ -69,14 +72,5 @@ static bool use_if_worthy(run_t *run, digest_t *digest, const inventory_t *here,
 
 void run_add_summary(run_t *run, const inventory_t *here, bool needed_only)
 {
-    summary_file_t file = summary_file_read(run->path, SUMMARY_FILE);
-    if (file.bytes != NULL) {
-        digest_t digest = digest_open(run, file.bytes, file.size);
-        if (!use_if_worthy(run, &digest, here, needed_only))
-            run->bad_summary = digest_fault(&digest, file.size);
-        digest_close(&digest);
-    } else if (file.exists) {
-        run->bad_summary = (damaged_file_t){.name = SUMMARY_FILE, .damage = file.damage};
-    }
-    free(file.bytes);
+    digest_offer_summary(run, here, use_if_worthy, &(need_t){here, needed_only});
 }
