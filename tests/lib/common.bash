@@ -96,11 +96,11 @@ mpi_since() {
 
 # Usage: until_true COMMAND... For a job in the background that prints to ./err.
 until_true() {
-    for _ in $(seq 600); do
-        ! "$@" || return 0
+    local deadline=$((SECONDS + 90))
+    until "$@"; do
+        [ $SECONDS -lt $deadline ] || fail "never true: $*" "$(cat err)" || return
         sleep 0.1
     done
-    fail "never true: $*" "$(cat err)"
 }
 
 # Ends the job in the background whose process is `running`, if there is one.

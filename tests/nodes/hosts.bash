@@ -89,15 +89,6 @@ finish() {
     stderr=$(<err)
 }
 
-# Usage: until_true COMMAND...
-until_true() {
-    local deadline=$((SECONDS + 90))
-    until "$@"; do
-        [ $SECONDS -lt $deadline ] || fail "never true: $*" "$(cat err)" || return
-        sleep 0.1
-    done
-}
-
 # Usage: reports DIRECTORY FILTER VALUE
 reports() {
     [ "$(report "$1" "$2" 2>/dev/null)" = "$3" ]
