@@ -26,10 +26,11 @@ static bool is_at_boundary(const player_t *player)
     return outer;
 }
 
-static uint64_t more_work(const player_t *player, uint64_t topic, uint64_t phase)
+/* Drawn for the phase, as the order of the cells differs from one recording to the next. */
+static uint64_t more_work(const player_t *player, uint64_t phase)
 {
     const layout_t *layout = player->layout;
-    uint64_t bits = layout_random(layout, player->rank, ~topic), more = 0;
+    uint64_t bits = layout_random(layout, player->rank, ~(TOPIC_CELLS + phase)), more = 0;
     if (bits % HICCUP_ODDS == 0)
         more += (uint64_t)(-HICCUP_NS * log((double)((bits >> 32) + 1) / 0x1p32));
     if (player->rank % layout->per_node == 0 && phase % CHECKPOINT_PHASES == 0)
@@ -53,7 +54,7 @@ static void copy_timing(copier_t *copier, uint64_t topic, double factor, bool is
     uint64_t sum = cursor_number(&ahead);
     cursor_number(&ahead);
     if (is_code && count == 1 && sum > WORK_NS)
-        more = more_work(copier->player, topic, cursor_number(&ahead));
+        more = more_work(copier->player, cursor_number(&ahead));
     factor *= (double)player_noisy(copier->player, topic, unit, visit_spread) / (double)unit;
     put_scaled(copier, factor, more);
     copy_numbers(copier, 3);
