@@ -128,6 +128,53 @@ static void masters_and_boundaries_hide_no_fault_and_are_none(void **state)
     assert_at("findings.0.phase", "17");
 }
 
+static double master_hiccups(uint32_t rank, uint32_t step)
+{
+    return with_roles(rank, step) + (rank == 500 && step == 9 ? 400 : 0);
+}
+
+static double master_hiccups_and_delay(uint32_t rank, uint32_t step)
+{
+    return master_hiccups(rank, step) + 5 * delay(rank, step);
+}
+
+static double master_stalls(uint32_t rank, uint32_t step)
+{
+    return master_hiccups(rank, step) + (rank == 500 && step == 17 ? 9000 : 0);
+}
+
+static void a_hiccup_leaves_a_master_its_excuse_and_a_stall_does_not(void **state)
+{
+    (void)state;
+    expect(master_hiccups, NULL);
+    expect(master_hiccups_and_delay, "1234");
+    expect(master_stalls, "500");
+    assert_at("findings.0.phase", "17");
+}
+
+static double last_ranks_write(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + ((rank + 1) % RANKS_PER_NODE == 0 && step % 7 == 0 ? 900 : 0);
+}
+
+static double last_ranks_write_and_delay(uint32_t rank, uint32_t step)
+{
+    return last_ranks_write(rank, step) + (rank == CULPRIT && step == 14 ? 600 : 0);
+}
+
+static double one_node_is_held_up_often(uint32_t rank, uint32_t step)
+{
+    return even(rank, step) + (rank >= 700 && rank < 704 && step % 7 == 0 ? 900 : 0);
+}
+
+static void periodic_work_on_many_nodes_is_routine_and_on_one_is_not(void **state)
+{
+    (void)state;
+    expect(last_ranks_write, NULL);
+    expect(last_ranks_write_and_delay, "1234");
+    expect(one_node_is_held_up_often, "700-703");
+}
+
 static double one_slow_rank(uint32_t rank, uint32_t step)
 {
     return even(rank, step) * (rank == CULPRIT ? 2.2 : 1);
@@ -273,6 +320,8 @@ int main(void)
         LARGE_TEST(the_order_of_the_ranks_changes_nothing),
         LARGE_TEST(the_end_of_a_heavy_tail_is_no_anomaly),
         LARGE_TEST(masters_and_boundaries_hide_no_fault_and_are_none),
+        LARGE_TEST(a_hiccup_leaves_a_master_its_excuse_and_a_stall_does_not),
+        LARGE_TEST(periodic_work_on_many_nodes_is_routine_and_on_one_is_not),
         LARGE_TEST(every_rank_of_a_slow_node_is_named),
         LARGE_TEST(ranks_of_several_nodes_that_pause_together_are_one_finding),
         LARGE_TEST(a_baseline_judges_ranks_that_its_sample_lacks),

@@ -30,6 +30,7 @@ static const test_t tests[] = {
 
 enum {
     LONELY_FACTOR = 3, /* on the ratio, where there is nothing to compare with */
+    ROUTINE_NODES = 3, /* that must share a rhythm, for it to be no fault of one node */
 };
 
 typedef struct trial {
@@ -37,7 +38,7 @@ typedef struct trial {
     const test_t *test;
     const group_t *group;
     expectation_t expectation;
-    bool routine; /* rank 0 does periodic work here */
+    rhythm_t routine; /* of the periodic work that the program does here, if any */
 } trial_t;
 
 static double gather(double *beyond, size_t count, gathering_t gathering)
@@ -80,7 +81,7 @@ static double *measure_beyond(const trial_t *trial, const forecast_t *forecast)
 static double *judge(const trial_t *trial, const forecast_t *forecast, double *strength)
 {
     double *beyond = measure_beyond(trial, forecast);
-    model_excuse(forecast, trial->test->gauge, beyond, trial->routine, trial->inquiry->floor);
+    model_excuse(forecast, trial->test->gauge, beyond, &trial->routine, trial->inquiry->floor);
     const series_t *series = forecast->series;
     double visits =
         trial->test->gauge == GAUGE_PEAK ? 1 : series->all.gap.count / (double)series->cell_count;
@@ -100,8 +101,11 @@ static double strength_in_baselines(const trial_t *trial, const series_t *series
         const group_t *group = model_cohort_group(&inquiry->baselines[i], series->key);
         if (group == NULL)
             continue;
-        trial_t reverse = {trial->inquiry, trial->test, group,
-                           model_expect(group, trial->test->gauge, &inquiry->run, 1), false};
+        trial_t reverse = {trial->inquiry,
+                           trial->test,
+                           group,
+                           model_expect(group, trial->test->gauge, &inquiry->run, 1),
+                           {0}};
         for (size_t k = 0; k < group->count; k++) {
             double strength = 0;
             free(judge(&reverse, &reverse.expectation.forecasts[k], &strength));
@@ -193,15 +197,51 @@ static void accuse(const trial_t *trial, const forecast_t *forecast, double nois
         ranks_free(&evidence.phases);
 }
 
+/* Whether threads of other nodes have the bursts of this one. */
+static bool is_shared_by_nodes(const trial_t *trial, const series_t *series, const rhythm_t *rhythm)
+{
+    uint64_t hosts[ROUTINE_NODES] = {series->track->subject->host};
+    size_t found = 1;
+    for (size_t i = 0; i < trial->expectation.count && found < ROUTINE_NODES; i++) {
+        const forecast_t *other = &trial->expectation.forecasts[i];
+        size_t at = 0;
+        hosts[found] = other->series->track->subject->host;
+        while (hosts[at] != hosts[found])
+            at++;
+        if (at < found)
+            continue;
+        double *beyond = measure_beyond(trial, other);
+        found += model_keeps_step(rhythm, other->series, beyond);
+        free(beyond);
+    }
+    return found == ROUTINE_NODES;
+}
+
+/* Periodic work is the program's own if rank 0 does it, or ranks of several nodes do it in step. */
+static rhythm_t find_routine(const trial_t *trial)
+{
+    for (size_t i = 0; i < trial->expectation.count; i++) {
+        const forecast_t *forecast = &trial->expectation.forecasts[i];
+        const series_t *series = forecast->series;
+        double *beyond = measure_beyond(trial, forecast);
+        bool periodic = model_is_periodic(series, beyond);
+        rhythm_t rhythm = model_rhythm_of(series, beyond);
+        bool large = model_common_beyond(series, beyond) * (double)rhythm.count >
+                     EVIDENCE_SHARE * trial->inquiry->floor;
+        free(beyond);
+        if (periodic &&
+            (series_rank(series) == 0 || (large && is_shared_by_nodes(trial, series, &rhythm))))
+            return rhythm;
+        free(rhythm.visits);
+    }
+    return (rhythm_t){0};
+}
+
 static void run_test(trial_t *trial)
 {
     const forecast_t *forecasts = trial->expectation.forecasts;
     size_t count = trial->expectation.count;
-    if (series_rank(forecasts[0].series) == 0) {
-        double *beyond = measure_beyond(trial, &forecasts[0]);
-        trial->routine = model_is_periodic(forecasts[0].series, beyond);
-        free(beyond);
-    }
+    trial->routine = find_routine(trial);
     double *strengths = heap_zeroed(count * sizeof(double)), least = 0, noise = 0;
     for (size_t i = 0; i < count; i++)
         free(judge(trial, &forecasts[i], &strengths[i]));
@@ -212,6 +252,7 @@ static void run_test(trial_t *trial)
                 strengths[i] > EVIDENCE_SHARE * trial->inquiry->floor)
                 accuse(trial, &forecasts[i], noise);
     free(strengths);
+    free(trial->routine.visits);
 }
 
 static bool is_worth_a_test(const group_t *group, const test_t *test, double floor)
@@ -230,8 +271,11 @@ void model_find_episodes(inquiry_t *inquiry, const group_t *group)
         if (!is_worth_a_test(group, test, inquiry->floor))
             continue;
         trial_t trial = {
-            inquiry, test, group,
-            model_expect(group, test->gauge, inquiry->baselines, inquiry->baseline_count), false};
+            inquiry,
+            test,
+            group,
+            model_expect(group, test->gauge, inquiry->baselines, inquiry->baseline_count),
+            {0}};
         run_test(&trial);
         model_expectation_free(&trial.expectation);
     }

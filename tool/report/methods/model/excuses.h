@@ -3,13 +3,10 @@
 #define TOOL_REPORT_METHODS_MODEL_EXCUSES_H
 
 #include "tool/report/methods/model/expectation.h"
+#include "tool/report/methods/model/rhythm.h"
 
-/* Whether the visits with a `beyond` above 0, of which there is one for each cell, come at even
- * intervals all through the run. */
-bool model_is_periodic(const series_t *series, const double *beyond);
-
-/* Lowers `beyond` by what is excused. `routine` says that periodic work is. */
-void model_excuse(const forecast_t *forecast, gauge_t gauge, double *beyond, bool routine,
-                  double floor);
+/* Lowers `beyond` by what is excused. Periodic work is, if `routine` has any bursts. */
+void model_excuse(const forecast_t *forecast, gauge_t gauge, double *beyond,
+                  const rhythm_t *routine, double floor);
 
 #endif
