@@ -108,6 +108,15 @@ anomalies() {
         "[[\"1\",3,\"blocked\",\"MPI_Send\",$(line_of $SOURCE '/* send */')]]"
 }
 
+@test "a rank with no peers may wait for a thread of its own that works, but not for one that sleeps" {
+    for deed in works sleeps; do
+        job "$STRATA" run --with model --out $deed -- "$MPIRUN" -n 1 "$(program tests/model/programs/joins.c -pthread)" $deed
+        assert_status 0
+    done
+    assert_equal "$(anomalies '[.phase, .cause]' sleeps)" '[[7,"slept"]]'
+    assert_equal "$(anomalies '[.phase, .cause]' works)" '[]'
+}
+
 @test "threads that call MPI at once are no finding" {
     job "$STRATA" run --with model --out run -- "$MPIRUN" -n 1 "$(program tests/modules/programs/threads.c -pthread)"
     assert_status 0

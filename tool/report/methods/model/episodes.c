@@ -31,6 +31,7 @@ static const test_t tests[] = {
 enum {
     LONELY_FACTOR = 3, /* on the ratio, where there is nothing to compare with */
     ROUTINE_NODES = 3, /* that must share a rhythm, for it to be no fault of one node */
+    WORKERS_SHARE = 8, /* threads that work get at least this part of a core on a crowded machine */
 };
 
 typedef struct trial {
@@ -61,12 +62,17 @@ static double gather(double *beyond, size_t count, gathering_t gathering)
     return best;
 }
 
+static bool is_lonely(const forecast_t *forecast)
+{
+    return forecast->peers == 0 && !forecast->guided;
+}
+
 /* For each cell, by how much it passed what is tolerated. The caller frees the array. */
 static double *measure_beyond(const trial_t *trial, const forecast_t *forecast)
 {
     const series_t *series = forecast->series;
     const test_t *test = trial->test;
-    bool lonely = (forecast->peers == 0 && !forecast->guided) || series_polls(series);
+    bool lonely = is_lonely(forecast) || series_polls(series);
     double *beyond = heap_zeroed(series->cell_count * sizeof(double));
     for (size_t i = 0; i < series->cell_count; i++) {
         const cell_t *cell = &series->cells[i];
@@ -148,6 +154,17 @@ static bool others_were_as_busy(const cohort_t *run, const evidence_t *evidence)
     return busy > 0 && 2 * busy >= asked;
 }
 
+/* Whether the thread slept while others of its process worked, as it does to join them. */
+static bool waited_for_threads(const evidence_t *evidence)
+{
+    const track_t *track = evidence->track;
+    double others = 0;
+    for (const window_t *at = track->windows; at < track->windows + track->window_count; at++)
+        others += at->began <= evidence->ended && at->ended >= evidence->began ? at->others : 0;
+    return 2 * evidence->slept > evidence->observed - evidence->lost &&
+           WORKERS_SHARE * others > evidence->slept;
+}
+
 static evidence_t describe(const trial_t *trial, const forecast_t *forecast, const double *beyond,
                            double *usually_slept)
 {
@@ -191,6 +208,7 @@ static void accuse(const trial_t *trial, const forecast_t *forecast, double nois
         2 * model_cohort_group(&inquiry->run, trial->group->key)->count <= inquiry->run.count;
     if (strength > 3 * evidence.noise && evidence_excess(&evidence) >= 0.8 * strength &&
         model_is_outlier(inquiry, &evidence) &&
+        !(is_lonely(forecast) && waited_for_threads(&evidence)) &&
         !(few_peers && !forecast->guided && others_were_as_busy(&inquiry->run, &evidence)))
         model_evidence_file(inquiry, evidence, usually_slept);
     else
