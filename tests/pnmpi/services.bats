@@ -70,18 +70,19 @@ load lib
     job "$MPIRUN" -n 2 "$PNMPI" -m . -d modules -n 1 "$(steps)" init barrier finalize
     assert_status 0
     assert_lines "$output" 'Loaded modules:' 1
-    # The other rank's lines may come in between.
-    assert_contains "$(grep -vF -e '[PnMPI]' -e '[talker]' <<<"$output")" \
-        "$(printf '%s\n' ' Application:' '  MPI interface: C' '' \
-        ' Global settings:' '  Pcontrol: 5' '' ' Loaded modules:' '  Stack default:' \
-        '    talker (registered as: chatty) (Pcontrol: 1)' '      Arguments:' \
-        '        colour: deep blue' '      Services:' '        talk (signature: ip)' \
-        '      Globals:' '        number (i)' '  Stack other:' '    plain')"
     assert_lines "$output" '[talker] early 100%' 2
     assert_lines "$output" '[PnMPI] Loading module plain' 2
     assert_lines "$output" 'bit' 1
     assert_contains "$output" '1: [talker] second bit'
     assert_equal "$(grep talker <<<"$stderr" | sort)" "$(printf '%s: [talker] warning text\n' 0 1)"
+
+    # Alone, as another rank's lines may come in between.
+    job "$MPIRUN" -n 1 "$PNMPI" -m . "$(steps)" init finalize
+    assert_contains "$output" "$(printf '%s\n' ' Application:' '  MPI interface: C' '' \
+        ' Global settings:' '  Pcontrol: 5' '' ' Loaded modules:' '  Stack default:' \
+        '    talker (registered as: chatty) (Pcontrol: 1)' '      Arguments:' \
+        '        colour: deep blue' '      Services:' '        talk (signature: ip)' \
+        '      Globals:' '        number (i)' '  Stack other:' '    plain')"
 }
 
 @test "under Strata's own name there is no banner, and calls are traced only on request" {
