@@ -77,12 +77,8 @@ void once_warn(const launch_t *launch, const char *text)
         say(text);
 }
 
-void once_fail(const launch_t *launch, const char *text)
+static bool speaks_of_failure(const launch_t *launch)
 {
-    if (is_alone(launch)) {
-        say(text);
-        return;
-    }
     /* The texts may differ by a rank's own paths, but one failure is enough. */
     char marker[PATH_MAX];
     name_marker(launch, "failure", marker);
@@ -90,8 +86,15 @@ void once_fail(const launch_t *launch, const char *text)
      * launcher while they wait here. */
     for (int i = 0; launch->rank != 0 && i < PATIENCE_STEPS && access(marker, F_OK) != 0; i++)
         pause_steps(1);
-    if (claim(marker) != EEXIST || launch->rank == 0)
+    return claim(marker) != EEXIST || launch->rank == 0;
+}
+
+void once_fail(const launch_t *launch, const char *text)
+{
+    if (is_alone(launch) || speaks_of_failure(launch))
         say(text);
-    else
+    /* The speaker stays too. If a job is gone before MPICH's launcher has passed on the end of its
+     * input, the launcher dies of SIGPIPE with the text unread. */
+    if (launch->launched)
         pause_steps(LINGER_STEPS);
 }

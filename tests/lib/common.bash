@@ -58,9 +58,12 @@ library() {
     program "$1" -shared -fPIC "${@:2}"
 }
 
-# Usage: job COMMAND... Runs it under a time limit, and sets status, output and stderr.
+# Usage: job COMMAND... Runs it under a time limit, and sets status, output and stderr. Its input is
+# silent but never ends: MPICH's launcher dies of SIGPIPE if it passes the end on to a job that is gone.
 job() {
-    run --separate-stderr timeout -k 5 "${JOB_SECONDS:-120}" "$@" </dev/null
+    local silence=$BATS_RUN_TMPDIR/silence
+    mkfifo "$silence" 2>/dev/null || [ -p "$silence" ]
+    run --separate-stderr timeout -k 5 "${JOB_SECONDS:-120}" "$@" <>"$silence"
 }
 
 # Usage: preloaded RANKS PROGRAM [ARGUMENT...]. A job under the bare preload, recording in ./run.
