@@ -5,6 +5,7 @@
  * only when all have answered does a message go down it. */
 #include "header.h"
 #include "provider.h"
+#include "record/drain.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -12,14 +13,12 @@
 #include <stdlib.h>
 #include <strata/clock.h>
 #include <strata/stack.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     TAG = 32767,
     TEXT = 200, /* less than any MPI_MAX_PORT_NAME */
-    DRAIN_NS = 1000000000,
     FIRST_PAUSE_NS = 20000,
     LAST_PAUSE_NS = 200000000,
     PER_RANK_NS = 2000000, /* one server answers all ranks */
@@ -33,15 +32,6 @@ typedef struct roll {
     bool by_name;
     uint64_t began, limit;
 } roll_t;
-
-/* After MPI_Abort, Open MPI 5 drops what it has not yet read from a rank's pipe. */
-static void let_stderr_drain(void)
-{
-    uint64_t began = strata_now_ns();
-    for (int unread = 0; ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
-                         strata_now_ns() - began < DRAIN_NS;)
-        nanosleep(&(struct timespec){.tv_nsec = FIRST_PAUSE_NS}, NULL);
-}
 
 static _Noreturn STRATA_PRINTF(1, 2) void stop(const char *format, ...)
 {
@@ -60,7 +50,7 @@ static _Noreturn STRATA_PRINTF(1, 2) void stop(const char *format, ...)
                                               .kind = "incomplete",
                                               .severity = STRATA_ERROR,
                                               .message = message});
-    let_stderr_drain();
+    drain_stderr();
     library.Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
 }

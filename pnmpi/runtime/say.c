@@ -2,6 +2,7 @@
 #include "pnmpi/runtime/say.h"
 
 #include "pnmpi/runtime/entries.h"
+#include "record/drain.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -114,6 +115,7 @@ void pnmpi_say_error(const char *prefix, const char *function, int line, const c
     snprintf(lead, sizeof(lead), "[%s] %s:%d: ", prefix, function, line);
     say(stderr, lead, format, arguments);
     fflush(stdout);
+    drain_stderr();
     if (started && library_says(FUNCTION_MPI_Initialized) && !library_says(FUNCTION_MPI_Finalized))
         ((int (*)(word_t, int))entries_end_of(0)[FUNCTION_MPI_Abort])(
             ompi_mpi_comm_world != NULL ? (word_t)ompi_mpi_comm_world : MPICH_WORLD, 1);

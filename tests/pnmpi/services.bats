@@ -111,8 +111,7 @@ load lib
     assert_status 1
     assert_contains "$stderr" "PNMPI_DBGNODE must be a rank, from 0, and not '-1'"
 
-    # shellcheck disable=SC2016 # for the inner shell: a launcher may lose an aborted rank's output
-    job "$MPIRUN" -n 2 sh -c 'exec "$@" 2>>errors' sh "$PNMPI" -q -m . "$(steps)" init 7 barrier finalize
+    job "$MPIRUN" -n 2 "$PNMPI" -q -m . "$(steps)" init 7 barrier finalize
     assert_status 1
-    assert_contains "$(cat errors)" "1: [talker] MPI_Send:$(line_of $source 'late error'): tag 7"
+    assert_contains "$stderr" "1: [talker] MPI_Send:$(line_of $source 'late error'): tag 7"
 }

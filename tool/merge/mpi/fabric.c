@@ -1,6 +1,8 @@
 /* A merge's messages, on MPI_COMM_WORLD. It is built once per MPI. */
 #include "tool/merge/fabric.h"
 
+#include "record/drain.h"
+
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ static void *resized(void *memory, size_t size)
     void *result = realloc(memory, size + 1);
     if (result == NULL) {
         fputs("strata: error: out of memory while merging\n", stderr);
+        drain_stderr();
         MPI_Abort(MPI_COMM_WORLD, 2);
         exit(2);
     }
