@@ -30,7 +30,7 @@ load lib
 
 @test "a command that dies of a signal ends strata by that signal" {
     # Unlike a shell, xargs tells a signal from an exit status.
-    job xargs "$STRATA" run -- sh -c 'kill -SEGV $$'
+    job xargs -a /dev/null "$STRATA" run -- sh -c 'kill -SEGV $$'
     assert_contains "$stderr" "terminated by signal 11"
 }
 
