@@ -43,12 +43,15 @@ daemon() {
     echo $! >>daemons
 }
 
+# Bats 1.8 takes a skip here for a failure, so each test skips by itself.
 setup_file() {
     PATH=$PATH:/usr/sbin
-    type slurmctld slurmd srun munged &>/dev/null || skip "Slurm and munge are not installed"
+    export NO_SLURM=
+    type slurmctld slurmd srun munged &>/dev/null || NO_SLURM="Slurm and munge are not installed"
     # The daemons listen at the address of the host's name.
     host=$(hostname -s) address=$(hostname -i | cut -d ' ' -f 1)
-    [[ $address == 127.* ]] || skip "this host's name is not on loopback"
+    [[ $address == 127.* ]] || NO_SLURM="this host's name is not on loopback"
+    [ -z "$NO_SLURM" ] || return 0
     cd "$BATS_FILE_TMPDIR" || return
     export SLURM_CONF=$PWD/slurm.conf
     write_configuration
@@ -71,6 +74,7 @@ teardown_file() {
 }
 
 setup() {
+    [ -z "$NO_SLURM" ] || skip "$NO_SLURM"
     common_setup
     napping
     APP=$(program tests/nodes/parts.c)
