@@ -14,7 +14,6 @@
 #include <strata/clock.h>
 #include <strata/stack.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     TAG = 32767,

@@ -115,9 +115,11 @@ void pnmpi_say_error(const char *prefix, const char *function, int line, const c
     snprintf(lead, sizeof(lead), "[%s] %s:%d: ", prefix, function, line);
     say(stderr, lead, format, arguments);
     fflush(stdout);
-    drain_stderr();
-    if (started && library_says(FUNCTION_MPI_Initialized) && !library_says(FUNCTION_MPI_Finalized))
+    if (started && library_says(FUNCTION_MPI_Initialized) &&
+        !library_says(FUNCTION_MPI_Finalized)) {
+        drain_stderr();
         ((int (*)(word_t, int))entries_end_of(0)[FUNCTION_MPI_Abort])(
             ompi_mpi_comm_world != NULL ? (word_t)ompi_mpi_comm_world : MPICH_WORLD, 1);
+    }
     exit(EXIT_FAILURE);
 }
