@@ -50,9 +50,9 @@ load lib
 
 # bats test_tags=once
 @test "a rank that reports a mistake stays long enough for a slow launcher to read it" {
-    local began=${EPOCHREALTIME/./}
+    local began=${EPOCHREALTIME/[.,]/}
     PMI_RANK=0 PMI_SIZE=1 "$STRATA" run --with profiel -- true 2>err || true
-    local microseconds=$((${EPOCHREALTIME/./} - began))
+    local microseconds=$((${EPOCHREALTIME/[.,]/} - began))
     assert_lines "$(<err)" "did you mean 'profile'?" 1
     [ "$microseconds" -ge 150000 ]
 }
