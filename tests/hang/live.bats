@@ -129,7 +129,7 @@ has_waits() {
 }
 
 @test "a time limit before hang.after leaves the stacks, and a warning with the rank" {
-    start -- "$MPIRUN" -n 4 "$stuck" loop
+    OMPI_MCA_odls_base_sigkill_timeout=1 start -- "$MPIRUN" -n 4 "$stuck" loop
     until_true has_waits
     sleep 1.5
     kill "$running"
